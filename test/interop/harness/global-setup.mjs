@@ -1,0 +1,1 @@
+export { assertIsolated as setup } from "./namespace.mjs";
