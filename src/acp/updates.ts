@@ -1,0 +1,22 @@
+import { asObject, asString, type JsonObject, objectsIn } from "../json/value.ts";
+import { type Message, paramsOf } from "../wire/message.ts";
+
+/** The kinds of update that make up a conversation, as opposed to those that describe the session. */
+export const HISTORY_KINDS = new Set<unknown>([
+  ...["user_message", "agent_message", "agent_thought"].flatMap((kind) => [kind, `${kind}_chunk`]),
+  ...["tool_call", "tool_call_update", "tool_call_content_chunk", "plan", "plan_update"],
+]);
+
+/** The update in a notification, unless it names another session, such as a subagent's. */
+export function updateIn(notification: Message, sessionId: string | undefined): JsonObject | undefined {
+  if (notification.value.method !== "session/update") return undefined;
+  const params = paramsOf(notification);
+  const foreign = sessionId !== undefined && params.sessionId !== undefined && params.sessionId !== sessionId;
+  return foreign ? undefined : asObject(params.update);
+}
+
+/** The text of one content block, or of a list of them. */
+export function textOf(content: unknown): string {
+  if (Array.isArray(content)) return objectsIn(content).map(textOf).join("");
+  return asString(asObject(content).text) ?? "";
+}

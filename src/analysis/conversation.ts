@@ -1,0 +1,100 @@
+import { PERMISSION_METHOD, readPermissionRequest } from "../acp/permission.ts";
+import { HISTORY_KINDS, textOf, updateIn } from "../acp/updates.ts";
+import { asObject, asString, type JsonObject } from "../json/value.ts";
+import type { Entry } from "../recording/entry.ts";
+import { errorOf, type Message, messagesIn, paramsOf, resultOf } from "../wire/message.ts";
+import type { Exchange, Observer } from "./observer.ts";
+import { ReplyText } from "./reply-text.ts";
+import type { Context } from "./rule.ts";
+import type { Turn } from "./turn-state.ts";
+
+export interface ToolCall {
+  id: string;
+  title: string | null;
+  kind: string | null;
+  status: string;
+  /** The kind of the option chosen, `cancelled` or `refused`; null if it asked for none. */
+  permission: string | null;
+}
+
+export interface ConversationListener {
+  /** Not yet masked: a secret may span chunks, so it is masked once joined. */
+  text(text: string): void;
+  /** A call appeared, or its status or permission changed. */
+  toolCall(call: ToolCall, change: "status" | "permission"): void;
+}
+
+/** An ACP session's replies and tool calls. What comes before the first prompt is history, and only counted. */
+export class Conversation implements Observer {
+  readonly turns: { turn: Turn; reply: ReplyText }[] = [];
+  readonly toolCalls: ToolCall[] = [];
+  replayedUpdates = 0;
+  /** Some agents use an id again in a later turn. */
+  private callsOfTurn = new Map<string, ToolCall>();
+  private reply?: ReplyText;
+
+  constructor(
+    private readonly context: Context,
+    private readonly keepText: boolean,
+    private readonly listener: ConversationListener,
+  ) {}
+
+  request(exchange: Exchange): void {
+    const turn = this.context.turns.current;
+    if (turn?.prompt === exchange) {
+      this.reply = new ReplyText(this.keepText, this.listener.text);
+      this.turns.push({ turn, reply: this.reply });
+      this.callsOfTurn = new Map([...this.callsOfTurn].filter(([, { status }]) => !/completed|failed/.test(status)));
+    } else if (exchange.method === PERMISSION_METHOD) {
+      const { toolCall, title } = readPermissionRequest(paramsOf(exchange.request));
+      if (!this.callsOfTurn.has(String(toolCall.toolCallId))) this.updateToolCall({ title, ...toolCall });
+    }
+  }
+
+  response(exchange: Exchange, response: Message): void {
+    if (exchange.method !== PERMISSION_METHOD) return;
+    const { toolCall, options } = readPermissionRequest(paramsOf(exchange.request));
+    const call = this.callsOfTurn.get(String(toolCall.toolCallId));
+    if (!call) return;
+    const { optionId } = asObject(resultOf(response).outcome);
+    call.permission = errorOf(response) ? "refused" : (options.find(({ id }) => id === optionId)?.kind ?? "cancelled");
+    this.listener.toolCall(call, "permission");
+  }
+
+  notification(notification: Message, entry: Entry): void {
+    const { sessionId, handshake } = this.context.surface;
+    const update = updateIn(notification, sessionId);
+    if (!update || entry.conn !== handshake?.conn) return;
+    const kind = update.sessionUpdate;
+    if (!this.reply) {
+      if (HISTORY_KINDS.has(kind)) this.replayedUpdates++;
+    } else if (kind === "agent_message_chunk") {
+      this.reply.append(update.messageId, textOf(contentOnWire(update, notification, entry)));
+    } else if (kind === "agent_message" && update.content !== undefined) {
+      this.reply.replace(update.messageId, textOf(contentOnWire(update, notification, entry)));
+    } else if (kind === "tool_call" || kind === "tool_call_update") this.updateToolCall(update);
+  }
+
+  private updateToolCall(update: JsonObject): void {
+    const id = asString(update.toolCallId);
+    if (id === undefined) return;
+    const known = this.callsOfTurn.get(id);
+    const call = known ?? { id, title: null, kind: null, status: "pending", permission: null };
+    const before = `${call.title} ${call.status}`;
+    call.title = asString(update.title) ?? call.title;
+    call.kind = asString(update.kind) ?? call.kind;
+    call.status = asString(update.status) ?? call.status;
+    if (!known) {
+      this.callsOfTurn.set(id, call);
+      this.toolCalls.push(call);
+    }
+    if (!known || before !== `${call.title} ${call.status}`) this.listener.toolCall(call, "status");
+  }
+}
+
+/** A masked chunk would hide that the next one holds the rest of its secret. */
+function contentOnWire(update: JsonObject, notification: Message, { json, unmasked }: Entry): unknown {
+  if (!json || !unmasked) return update.content;
+  const index = Array.isArray(json.value) ? messagesIn(json).findIndex(({ value }) => value === notification.value) : 0;
+  return updateIn(messagesIn(unmasked)[index] ?? notification, undefined)?.content;
+}

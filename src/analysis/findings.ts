@@ -1,0 +1,64 @@
+import { authorOf, type Side } from "./observer.ts";
+import type { FailureStatus, Rule, Severity, Sighting } from "./rule.ts";
+
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  side: Side;
+  line: number;
+  count: number;
+  message: string;
+  hint: string;
+}
+
+// A peer that varies its fault for ever must not grow the list for ever.
+const MAX_KINDS_PER_RULE = 20;
+const SEVERITY_ORDER: Severity[] = ["error", "warning", "info"];
+const STATUS_ORDER: FailureStatus[] = ["not_installed", "auth_required", "timeout", "failed"];
+
+type Held = Pick<Sighting, "ends" | "inHandshake"> & { finding: Finding };
+
+/** Folds repeated sightings into findings, and says which of them ended the run. */
+export class Findings {
+  private readonly byRule = new Map<Rule, Map<string, Held>>();
+
+  constructor(private readonly connected: () => boolean) {}
+
+  add(rule: Rule, sighting: Sighting): void {
+    const { at, message, ends, inHandshake } = sighting;
+    const { side = authorOf(at), severity = rule.severity, hint = rule.hint } = sighting;
+    const kinds = this.byRule.get(rule) ?? new Map<string, Held>();
+    this.byRule.set(rule, kinds);
+    const group = `${side} ${severity} ${ends} ${inHandshake}`;
+    const own = `${group} ${sighting.kind}`;
+    const key = kinds.has(own) || kinds.size < MAX_KINDS_PER_RULE ? own : group;
+    const held = kinds.get(key);
+    if (held) {
+      held.finding.count++;
+      return;
+    }
+    const text = typeof message === "string" ? message : message();
+    const finding = { rule: rule.id, severity, side, line: at.line, count: 1, message: text.toWellFormed(), hint };
+    kinds.set(key, { finding, ends, inHandshake });
+  }
+
+  /** Most important first. */
+  list(): Finding[] {
+    return this.standing().map(({ finding }) => finding);
+  }
+
+  /** Why the run ended early, if it did. Every failed guess at the protocol is in the message. */
+  failure(): { status: FailureStatus; message: string } | undefined {
+    const fatal = this.standing().filter(({ ends }) => ends);
+    const status = STATUS_ORDER.find((candidate) => fatal.some(({ ends }) => ends === candidate));
+    return status && { status, message: fatal.map(({ finding }) => finding.message).join("\n") };
+  }
+
+  private standing(): Held[] {
+    const rank = ({ ends, finding }: Held): number => (ends ? -1 : SEVERITY_ORDER.indexOf(finding.severity));
+    return [...this.byRule.values()]
+      .flatMap((kinds) => [...kinds.values()])
+      .filter(({ inHandshake }) => !inHandshake || !this.connected())
+      .sort((a, b) => rank(a) - rank(b) || a.finding.line - b.finding.line);
+  }
+}

@@ -1,0 +1,49 @@
+import { asString, isObject, type JsonObject, stringsIn } from "../json/value.ts";
+import { isStateless, revisionAsked } from "../mcp/revisions.ts";
+import { type Call, errorOf, type Message, paramsOf, resultOf } from "../wire/message.ts";
+import type { Exchange } from "./observer.ts";
+
+export type Protocol = "acp" | "mcp";
+export type Dialect = { protocol: "acp"; version: number } | { protocol: "mcp"; version: string };
+
+export function callOf({ method, request }: Exchange): Call {
+  return { method, params: paramsOf(request) };
+}
+
+/** What a call offers to speak, if it opens a connection. */
+export function dialectOffered({ method, params }: Call): Dialect | undefined {
+  if (method !== "initialize" && method !== "server/discover") return undefined;
+  const { protocolVersion } = params;
+  if (typeof protocolVersion === "number") return { protocol: "acp", version: protocolVersion };
+  return { protocol: "mcp", version: revisionAsked(params) ?? "" };
+}
+
+/** Some peers accept the other protocol's `initialize`, so an answer is judged by its shape. */
+export function protocolOfAnswer(result: JsonObject): Protocol {
+  if (result.serverInfo || result.supportedVersions) return "mcp";
+  return typeof result.protocolVersion !== "string" || result.agentCapabilities || result.agentInfo ? "acp" : "mcp";
+}
+
+/** What both sides will speak, if this response completes the handshake that `call` opened. */
+export function dialectAgreed(call: Call, response: Message): Dialect | undefined {
+  const offered = dialectOffered(call);
+  const result = resultOf(response);
+  if (!offered || errorOf(response) || !isObject(response.value.result)) return undefined;
+  if (protocolOfAnswer(result) !== offered.protocol) return undefined;
+  const answered = result.protocolVersion;
+  if (offered.protocol === "acp") return typeof answered === "number" ? { ...offered, version: answered } : offered;
+  if (call.method === "initialize") return { ...offered, version: asString(answered) ?? offered.version };
+  const stateless = stringsIn(result.supportedVersions).filter(isStateless);
+  const version = stateless.includes(offered.version) ? offered.version : stateless[0];
+  return version === undefined ? undefined : { ...offered, version };
+}
+
+/** "session/new (id 2, line 4)". An `initialize` also says which protocol's it is. */
+export function describeExchange(exchange: Exchange): string {
+  const protocol = exchange.method === "initialize" ? dialectOffered(callOf(exchange))?.protocol.toUpperCase() : "";
+  return `${protocol} ${exchange.method.slice(0, 100)} (id ${exchange.id.slice(0, 60)}, line ${exchange.entry.line})`.trim();
+}
+
+export function isHandshake(exchange: Exchange): boolean {
+  return exchange.owedBy === "peer" && dialectOffered(callOf(exchange)) !== undefined;
+}

@@ -1,0 +1,57 @@
+import type { Entry } from "../recording/entry.ts";
+import type { Clues } from "./clues.ts";
+import type { OpenExchanges } from "./exchanges.ts";
+import type { Observer, Side } from "./observer.ts";
+import type { Surface } from "./surface.ts";
+import type { TurnState } from "./turn-state.ts";
+
+/** `error` breaks a MUST or ends the run; `warning` breaks a SHOULD or is known to break hosts. */
+export type Severity = "error" | "warning" | "info";
+
+export type FailureStatus = "not_installed" | "auth_required" | "timeout" | "failed";
+
+export interface Sighting {
+  at: Entry;
+  /** A function where it may be seen a million times: only the first of a kind is worded. */
+  message: string | (() => string);
+  /** The author of `at`, unless given. */
+  side?: Side;
+  severity?: Severity;
+  hint?: string;
+  /** Sightings of one rule and side fold into one finding, unless this tells them apart. */
+  kind?: string;
+  /** It ended the run, with this status. */
+  ends?: FailureStatus;
+  /** It befell a handshake, and so counts only if no other handshake succeeded. */
+  inHandshake?: boolean;
+}
+
+/** The folds that rules share. They are up to date with the entry that a rule is shown. */
+export interface Context {
+  open: OpenExchanges;
+  surface: Surface;
+  turns: TurnState;
+  clues: Clues;
+  /** The last line that each connection's peer wrote to stdout. */
+  lastReceived: (Entry | undefined)[];
+}
+
+export interface Rule {
+  id: string;
+  severity: Severity;
+  /** The page of the specification that it rests on. */
+  spec?: string;
+  hint: string;
+  watch(report: (sighting: Sighting) => void, context: Context): Observer;
+}
+
+const MCP = "https://modelcontextprotocol.io/specification/2025-11-25";
+const ACP = "https://agentclientprotocol.com/protocol";
+
+export const SPECS = {
+  jsonRpc: "https://www.jsonrpc.org/specification",
+  transports: `${MCP}/basic/transports`,
+  lifecycle: `${MCP}/basic/lifecycle`,
+  pagination: `${MCP}/server/utilities/pagination`,
+  authentication: `${ACP}/v1/authentication`,
+};

@@ -1,0 +1,140 @@
+import { SESSION_OPENERS } from "../../acp/calls.ts";
+import { PERMISSION_METHOD } from "../../acp/permission.ts";
+import { updateIn } from "../../acp/updates.ts";
+import { clip, quote } from "../../base/wording.ts";
+import { sourceAt } from "../../json/spans.ts";
+import { asObject } from "../../json/value.ts";
+import { listFor } from "../../mcp/lists.ts";
+import { ERROR_CODES, errorOf, type Message, type RpcError } from "../../wire/message.ts";
+import { callOf, describeExchange, dialectOffered, isHandshake } from "../handshake.ts";
+import type { Exchange } from "../observer.ts";
+import { type Context, type Rule, type Sighting, SPECS } from "../rule.ts";
+
+const LOGIN_WORDS =
+  /authentication|unauthenticated|unauthori[sz]ed|not (?:logged|signed) in|\b(?:log|sign) ?in\b|api[ _-]?key|credentials?\b|\b401\b/i;
+const STEP_OF_A_RUN = /^(?:session\/(?:prompt|set_\w+)|authenticate|auth\/login)$/;
+
+type Verdict = "refused" | "unimplemented" | "login" | "failure";
+
+/** Gives each error response to exactly one of the rules below. */
+function verdictOn(exchange: Exchange, error: RpcError, response: Message, { surface }: Context): Verdict {
+  if (exchange.owedBy === "client") return "refused";
+  if (error.code === ERROR_CODES.methodNotFound) return listFor(exchange.method) ? "unimplemented" : "failure";
+  const protocol = dialectOffered(callOf(exchange))?.protocol ?? surface.handshake?.dialect.protocol;
+  // While the protocol is a guess, -32000 may be an MCP server's general error.
+  const byCode = protocol === "acp" && error.code === ERROR_CODES.authRequired && !exchange.entry.deliberate;
+  const words = `${error.code} ${clip(error.message, 2000)} ${dataOf(response)}`;
+  return byCode || (endsRun(exchange) && LOGIN_WORDS.test(words)) ? "login" : "failure";
+}
+
+function endsRun(exchange: Exchange): boolean {
+  const { method } = exchange;
+  return isHandshake(exchange) || SESSION_OPENERS.has(method) || STEP_OF_A_RUN.test(method) || !!listFor(method);
+}
+
+function dataOf(response: Message): string {
+  return errorOf(response)?.data === undefined ? "" : clip(sourceAt(response.source, "error", "data") ?? "", 600);
+}
+
+function describeError(exchange: Exchange, error: RpcError, response: Message): string {
+  const data = dataOf(response);
+  const text = quote(error.message.slice(0, 4000).replace(/\s+/g, " "), 400);
+  return `${describeExchange(exchange)} failed with ${error.code ?? "no code"}: ${text}${data && `, data: ${data}`}`;
+}
+
+type Judge = (exchange: Exchange, said: string, context: Context) => Omit<Sighting, "at">;
+
+function errorRule(verdict: Verdict, rule: Omit<Rule, "watch">, judge: Judge): Rule {
+  return {
+    ...rule,
+    watch: (report, context) => ({
+      response(exchange, response, entry) {
+        const error = errorOf(response);
+        if (!error || verdictOn(exchange, error, response, context) !== verdict) return;
+        const inHandshake = isHandshake(exchange);
+        if (exchange.entry.deliberate && !inHandshake) return;
+        const kind = `${exchange.method} ${error.code} ${clip(error.message, 100)}`;
+        report({ at: entry, kind, inHandshake, ...judge(exchange, describeError(exchange, error, response), context) });
+      },
+    }),
+  };
+}
+
+const errorResponse = errorRule(
+  "failure",
+  {
+    id: "error-response",
+    severity: "error",
+    spec: SPECS.jsonRpc,
+    hint: "If the message does not say why, the cause is usually in `data` or on the peer's stderr.",
+  },
+  (exchange, said, { clues }) => {
+    const message = said + clues.stderrTail(exchange.entry.conn, exchange.entry.line);
+    if (!endsRun(exchange)) return { message, severity: "warning" };
+    if (!isHandshake(exchange)) return { message, ends: "failed" };
+    const hint = "Check that the command starts an ACP agent or an MCP server on stdio. `wiredbg probe` tries both.";
+    return { message, ends: "failed", hint };
+  },
+);
+
+const authRequired = errorRule(
+  "login",
+  {
+    id: "auth-required",
+    severity: "error",
+    spec: SPECS.authentication,
+    hint: "Log in with the peer's own command, or give it its key with --env.",
+  },
+  (_exchange, said, { surface }) => {
+    const methods = surface.handshake?.agent?.authMethods.map(({ id }) => id).join(", ");
+    const hint = methods ? `${authRequired.hint} Or use --auth with one of: ${clip(methods, 300)}.` : undefined;
+    return { message: said, ends: "auth_required", hint };
+  },
+);
+
+const capabilityMismatch = errorRule(
+  "unimplemented",
+  {
+    id: "capability-mismatch",
+    severity: "warning",
+    spec: SPECS.lifecycle,
+    hint: "Answer with an empty list, or drop the capability. Some hosts mark the whole server as failed.",
+  },
+  ({ method }, said) => ({ message: `${said}, though the server advertises ${listFor(method)?.capability}.` }),
+);
+
+const requestRefused = errorRule(
+  "refused",
+  { id: "request-refused", severity: "info", hint: "wiredbg serves only ping, and what --permission and --fs allow." },
+  ({ method }, said) => {
+    const message = `The peer's ${said}`.replace(" failed with ", " was refused with ");
+    if (method === PERMISSION_METHOD) return { message, hint: "Answer it with --permission allow, reject or ask." };
+    return {
+      message,
+      hint: method.startsWith("fs/") ? "--fs read or write serves files inside the workdir." : undefined,
+    };
+  },
+);
+
+const turnError: Rule = {
+  id: "turn-error",
+  severity: "error",
+  hint: "If the message does not say why, the cause is usually on the agent's stderr.",
+  watch: (report, { turns, clues }) => ({
+    notification(notification, entry) {
+      const turn = turns.current;
+      if (turn?.ending !== entry || turn.stopReason !== "error") return;
+      const detail = clip(sourceAt(notification.source, "params", "update", "error") ?? "no detail", 800);
+      const tail = clues.stderrTail(entry.conn, turn.prompt.entry.line);
+      const { code } = asObject(updateIn(notification, undefined)?.error);
+      const ends = code === ERROR_CODES.authRequired || LOGIN_WORDS.test(detail) ? "auth_required" : "failed";
+      report({
+        at: entry,
+        ends,
+        message: `The turn of ${describeExchange(turn.prompt)} ended in an error: ${detail}${tail}`,
+      });
+    },
+  }),
+};
+
+export const ERROR_RULES: Rule[] = [errorResponse, authRequired, capabilityMismatch, requestRefused, turnError];

@@ -1,0 +1,146 @@
+import { formatSize, quote } from "../../base/wording.ts";
+import { asObject } from "../../json/value.ts";
+import type { Entry } from "../../recording/entry.ts";
+import { authorOf } from "../observer.ts";
+import { type Rule, type Sighting, SPECS } from "../rule.ts";
+
+const LINE_READER_LIMIT = 64 * 1024;
+const SDK_LIMIT = 10 * 2 ** 20;
+const BOM = "\ufeff";
+
+export function isLarge(entry: Entry): boolean {
+  return entry.size > LINE_READER_LIMIT;
+}
+
+const author = (entry: Entry): string => `The ${authorOf(entry)}`;
+
+function lineRule(rule: Omit<Rule, "watch">, judge: (entry: Entry) => Omit<Sighting, "at"> | false): Rule {
+  return {
+    spec: SPECS.transports,
+    ...rule,
+    watch: (report) => ({
+      oddLine(entry) {
+        const sighting = !entry.deliberate && judge(entry);
+        if (sighting) report({ at: entry, ...sighting });
+      },
+    }),
+  };
+}
+
+const stdoutText = lineRule(
+  {
+    id: "stdout-text",
+    severity: "error",
+    hint: "Only JSON-RPC may go to stdout. Send logs and banners, also those of dependencies and wrapper scripts, to stderr.",
+  },
+  (entry) => {
+    const { json, piece, text = "" } = entry;
+    if (json || piece || text.trim() === "") return false;
+    const message = (): string => `${author(entry)} wrote a line that is not JSON-RPC: ${quote(text)}`;
+    if (!text.includes('"jsonrpc"')) return { message };
+    const hint = "It holds JSON-RPC, but not as one whole JSON value alone on its line, so no client will use it.";
+    return { message, hint, kind: "broken frame" };
+  },
+);
+
+const blankLine = lineRule(
+  {
+    id: "blank-line",
+    severity: "warning",
+    hint: "End each frame with exactly one LF. Strict readers fail on an empty line.",
+  },
+  (entry) => !entry.piece && entry.text?.trim() === "" && { message: () => `${author(entry)} wrote a blank line.` },
+);
+
+const invalidUtf8 = lineRule(
+  {
+    id: "invalid-utf8",
+    severity: "error",
+    hint: "Write UTF-8, whatever the locale. The exact bytes are in `raw_base64`.",
+  },
+  (entry) => {
+    const { bytes, text = "" } = entry;
+    if (!bytes) return false;
+    const near = (): string => quote(text.slice(Math.max(0, text.indexOf("\ufffd") - 30)), 60);
+    return { message: () => `${author(entry)} wrote bytes that are not UTF-8, near ${near()}.` };
+  },
+);
+
+const gluedPrefix = lineRule(
+  {
+    id: "glued-prefix",
+    severity: "error",
+    hint: "wiredbg used the frame, but most clients drop the line and wait for ever. Keep terminal sequences off stdout.",
+  },
+  ({ prefix }) => !!prefix && prefix !== BOM && { message: () => `A frame sits behind ${quote(prefix)} on its line.` },
+);
+
+const crlfOrBom = lineRule(
+  {
+    id: "crlf-or-bom",
+    severity: "warning",
+    hint: "Write UTF-8 without a BOM, in binary mode, and end frames with LF.",
+  },
+  (entry) => {
+    if (entry.prefix === BOM) {
+      return { severity: "error", message: "A frame starts with a byte order mark (EF BB BF). Most clients drop it." };
+    }
+    return !!entry.json && entry.eol === "crlf" && { message: "A frame ends with CRLF (0D 0A), not LF." };
+  },
+);
+
+const missingNewline = lineRule(
+  { id: "missing-newline", severity: "error", hint: "End every frame with LF. Clients do not read it until then." },
+  ({ json, eol }) => !!json && eol === "none" && { message: "The stream ended in a frame that has no newline." },
+);
+
+const hugeFrame = lineRule(
+  { id: "huge-frame", severity: "info", hint: "Page large results, or send a link in place of the content." },
+  (entry) => {
+    const { json, size } = entry;
+    if (!json || !isLarge(entry)) return false;
+    const { method } = asObject(json.value);
+    const subject = `A frame${typeof method === "string" ? ` (${quote(method, 60)})` : ""} of ${formatSize(size)}`;
+    return size > SDK_LIMIT
+      ? { severity: "warning", message: `${subject} is past the 10 MiB that the MCP TypeScript SDK accepts.` }
+      : { message: `${subject} is past the 64 KiB that Go's and asyncio's line readers accept by default.` };
+  },
+);
+
+const lineTooLong: Rule = {
+  id: "line-too-long",
+  severity: "error",
+  hint: "Join the entries marked `piece` to see it. No client reads a frame of this size.",
+  watch: (report) => ({
+    meta(entry) {
+      const { stream, limit } = entry.meta ?? {};
+      if (entry.event !== "oversize" || stream === "stderr") return;
+      const message = `A line is longer than ${formatSize(Number(limit))}. It is recorded in pieces, but not parsed.`;
+      report({ at: entry, side: stream === "sent" ? "client" : "peer", message });
+    },
+  }),
+};
+
+const awkwardJson = lineRule(
+  {
+    id: "awkward-json",
+    severity: "warning",
+    hint: "It is stored under `raw`, with `json: true`, so that jq can go on.",
+  },
+  ({ json, text, bytes }) =>
+    !!json &&
+    text !== undefined &&
+    !bytes && { message: "A frame has a lone surrogate or nests past 100 levels, which many parsers refuse." },
+);
+
+export const FRAMING_RULES: Rule[] = [
+  stdoutText,
+  blankLine,
+  invalidUtf8,
+  gluedPrefix,
+  crlfOrBom,
+  missingNewline,
+  hugeFrame,
+  lineTooLong,
+  awkwardJson,
+];

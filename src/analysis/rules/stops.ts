@@ -1,0 +1,104 @@
+import { clip, formatDuration, quote } from "../../base/wording.ts";
+import { asObject, asString } from "../../json/value.ts";
+import type { Entry } from "../../recording/entry.ts";
+import { describeExchange, isHandshake } from "../handshake.ts";
+import type { Exchange } from "../observer.ts";
+import type { Context, FailureStatus, Rule } from "../rule.ts";
+
+/** What an entry was, in a few words. */
+function gist({ json, text = "" }: Entry): string {
+  if (!json) return quote(text, 80);
+  const { method, params } = asObject(json.value);
+  return clip(asString(asObject(asObject(params).update).sessionUpdate) ?? asString(method) ?? "a response", 60);
+}
+
+/** Who owes what to whom at `now`, and the last that was heard of the peer. */
+function describeDebts(now: Entry, context: Context): string {
+  const { open, turns, clues, lastReceived } = context;
+  const age = ({ t }: Entry): string => formatDuration(now.t - t);
+  const list = (exchanges: Exchange[]): string =>
+    exchanges
+      .slice(0, 5)
+      .map((exchange) => `${describeExchange(exchange)} for ${age(exchange.entry)}`)
+      .join(", ");
+  const byPeer = open.list().filter(({ owedBy }) => owedBy === "peer");
+  const byClient = open.list().filter(({ owedBy }) => owedBy === "client");
+  const awaited = byPeer[0] ?? turns.running?.prompt;
+  let text = byClient.length > 0 ? `The client has owed an answer to ${list(byClient)}. ` : "";
+  if (byPeer.length > 0) text += `The peer has owed an answer to ${list(byPeer)}`;
+  else text += awaited ? `The peer has owed the idle state that ends ${list([awaited])}` : "The peer owes nothing";
+  text += byClient.length > 0 ? "." : "; the client owes nothing.";
+  if (!awaited) return text;
+  const { conn, line } = awaited.entry;
+  const last = lastReceived[conn];
+  const unfinished = clues.unfinishedLine(conn, Math.max(last?.line ?? 0, line));
+  if (unfinished) text += `\nIt left a line unfinished (line ${unfinished.line}): ${quote(unfinished.text)}`;
+  else if (last) text += `\nIt last wrote ${gist(last)} (line ${last.line}), ${age(last)} before.`;
+  else text += "\nIt wrote nothing to stdout.";
+  return text + clues.stderrTail(conn, line);
+}
+
+function hintForTimeout({ open, clues }: Context): string | undefined {
+  const waiting = open.list();
+  if (waiting.some(({ entry }) => clues.unfinishedLine(entry.conn, entry.line))) {
+    return "If that is a question, run the command by hand and answer it first. If it is a frame, it lacks its newline.";
+  }
+  if (!waiting.some(isHandshake)) return undefined;
+  return "Check that the command serves on stdio, reads one JSON value per line, and flushes stdout. A slow start needs a longer --timeout.";
+}
+
+const timeout: Rule = {
+  id: "timeout",
+  severity: "error",
+  hint: "The limit is wiredbg's own. If the peer is only slow, give a longer --timeout.",
+  watch: (report, context) => ({
+    meta(entry) {
+      if (entry.event !== "timeout") return;
+      const { limit_ms, limit } = entry.meta ?? {};
+      const source = limit === "run" ? " (--timeout)" : limit === "silence" ? " of silence" : "";
+      const message = `Timed out after ${formatDuration(Number(limit_ms))}${source}. ${describeDebts(entry, context)}`;
+      const clientOwes = context.open.list().some(({ owedBy }) => owedBy === "client");
+      report({
+        at: entry,
+        side: clientOwes ? "client" : "peer",
+        message,
+        ends: "timeout",
+        hint: hintForTimeout(context),
+      });
+    },
+  }),
+};
+
+const interrupted: Rule = {
+  id: "interrupted",
+  severity: "error",
+  hint: "The recording is whole up to that point.",
+  watch: (report, context) => ({
+    meta(entry) {
+      if (entry.event !== "interrupt") return;
+      report({ at: entry, side: "client", message: `Interrupted. ${describeDebts(entry, context)}`, ends: "failed" });
+    },
+  }),
+};
+
+const cannotProceed: Rule = {
+  id: "cannot-proceed",
+  severity: "error",
+  hint: "`wiredbg probe` shows what the peer offers.",
+  watch: (report) => ({
+    meta(entry) {
+      if (entry.event !== "failure") return;
+      const { message, hint, side, status } = entry.meta ?? {};
+      const ends = (asString(status) ?? "failed") as FailureStatus;
+      report({
+        at: entry,
+        side: side === "peer" ? side : "client",
+        message: String(message),
+        hint: asString(hint),
+        ends,
+      });
+    },
+  }),
+};
+
+export const STOP_RULES: Rule[] = [timeout, interrupted, cannotProceed];

@@ -1,0 +1,10 @@
+/** The user's flags or files are at fault, not the peer: exit code 2. */
+export class UsageError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

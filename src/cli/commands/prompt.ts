@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import { UsageError } from "../../base/errors.ts";
+import type { PromptResult } from "../../jobs/prompt.ts";
+import type { ReplySink } from "../../jobs/reply-stream.ts";
+import type { SessionLoadOptions } from "../../jobs/session-load.ts";
+import { resolveTarget } from "../../targets/resolve.ts";
+import type { Target } from "../../targets/target.ts";
+import { examples, type Invocation } from "../invocation.ts";
+import { progress } from "../output.ts";
+import { ReplyPrinter } from "../reply-printer.ts";
+import { conclude, readPrompts, runSink } from "../run-sink.ts";
+import { addTargetFlags, addTurnFlags, type RunFlags } from "../shared-flags.ts";
+
+export type TurnFlags = RunFlags & Omit<SessionLoadOptions, "prompts"> & { prompt?: string[] };
+type TurnJob = (
+  target: Target,
+  options: SessionLoadOptions,
+  sink: ReplySink,
+  signal: AbortSignal,
+) => Promise<PromptResult>;
+
+export function addPrompt(program: Command, invocation: Invocation): void {
+  const command = program
+    .command("prompt")
+    .description("run turns against an ACP agent, and stream the reply")
+    .addHelpText(
+      "after",
+      examples(
+        'prompt demo-acp --prompt "hello"',
+        "prompt gemini --permission ask --workdir . --prompt 'run the tests'",
+      ),
+    );
+  addTargetFlags(addTurnFlags(command)).action(async (name: string | undefined, flags: TurnFlags) => {
+    if (!flags.prompt) throw new UsageError("Say what to ask: --prompt TEXT, or --prompt - for stdin.");
+    const { prompt } = await import("../../jobs/prompt.ts");
+    await presentTurns(prompt, name, flags, invocation, new ReplyPrinter(false));
+  });
+}
+
+export async function presentTurns(
+  job: TurnJob,
+  name: string | undefined,
+  flags: TurnFlags,
+  { argv, signal }: Invocation,
+  printer: ReplyPrinter,
+): Promise<void> {
+  const target = await resolveTarget({ ...flags, name, argv });
+  const prompts = await readPrompts(flags, signal);
+  progress(`starting ${target.id}…`);
+  const sink = { ...(await runSink(flags)), ...(flags.json ? {} : printer.sink) };
+  const result = await job(target, { ...flags, prompts }, sink, signal);
+  conclude(result, flags, () => printer.rest(result));
+}

@@ -1,0 +1,71 @@
+import { setMaxListeners } from "node:events";
+import os from "node:os";
+import { Command, CommanderError } from "commander";
+import { codeOf, messageOf, UsageError } from "../base/errors.ts";
+import { IDENTITY } from "../base/identity.ts";
+import { enableLog } from "../base/log.ts";
+import { printableJson } from "../json/printable.ts";
+import { inert } from "../render/terminal-text.ts";
+import { prepareArguments } from "./arguments.ts";
+import { addList } from "./commands/list.ts";
+import { addMatrix } from "./commands/matrix.ts";
+import { addMcpProbe } from "./commands/mcp-probe.ts";
+import { addProbe } from "./commands/probe.ts";
+import { addPrompt } from "./commands/prompt.ts";
+import { addSessionLoad } from "./commands/session-load.ts";
+import { examples, type Invocation } from "./invocation.ts";
+import { print, printToStderr } from "./output.ts";
+
+/** The first signal ends the run in order. The second ends wiredbg, whose exit hook kills what it started. */
+function interruptSignal(): AbortSignal {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(name, () => {
+      process.exitCode = 128 + os.constants.signals[name];
+      if (controller.signal.aborted) process.exit();
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}
+
+function buildProgram(invocation: Invocation): Command {
+  const program = new Command(IDENTITY.name)
+    .description("Record and probe the raw JSON-RPC of MCP servers and ACP agents.")
+    .version(IDENTITY.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .addHelpText("after", examples("probe demo-acp", "probe -- node server.js", 'prompt demo-acp --prompt "hello"'))
+    .hook("preAction", async (_program, command) => {
+      const { logLevel } = command.opts();
+      if (logLevel) await enableLog(logLevel);
+    });
+  for (const add of [addList, addProbe, addPrompt, addSessionLoad, addMcpProbe, addMatrix]) add(program, invocation);
+  return program;
+}
+
+async function reportFailure(error: unknown, asJson: boolean): Promise<void> {
+  if (error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help")) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  const expected = error instanceof UsageError || error instanceof CommanderError || codeOf(error) === "ABORT_ERR";
+  const { Redactor } = await import("../recording/redaction/redactor.ts");
+  // The message may quote an argument, and an argument may be a secret.
+  const text = expected
+    ? messageOf(error).replace(/^error: /, "")
+    : `internal error: ${(error as Error).stack ?? error}`;
+  const message = new Redactor(process.env).maskArgument(text);
+  if (asJson) print(printableJson({ ok: false, status: "failed", error: message, findings: [] }));
+  printToStderr(`wiredbg: ${inert(message)}\n`);
+  process.exitCode ??= expected ? 2 : 1;
+}
+
+const invocation: Invocation = { signal: interruptSignal() };
+const program = buildProgram(invocation);
+const { words, argv } = prepareArguments(process.argv.slice(2), program);
+invocation.argv = argv;
+// Nothing calls process.exit, so a slow reader still gets all of stdout.
+program.parseAsync(words, { from: "user" }).catch((error) => reportFailure(error, words.includes("--json")));

@@ -1,0 +1,42 @@
+import { isAscii, isUtf8 } from "node:buffer";
+
+/** How a line ended; LF is `undefined`. */
+export type Eol = "crlf" | "none" | undefined;
+
+export const EOL_BYTES = { lf: "\n", crlf: "\r\n", none: "" } as const;
+
+export interface Line {
+  /** The line's place in its block, without the line ending. */
+  start: number;
+  end: number;
+  eol: Eol;
+  /** Decoded as UTF-8, with U+FFFD for each bad sequence. */
+  text: string;
+  /** The exact bytes, one to a character. */
+  latin1: string;
+  utf8: boolean;
+}
+
+/** The lines of a framer's block. Checks and decoding run once a block where they can, not once a line. */
+export function splitLines(bytes: Buffer): Line[] {
+  const lines: Line[] = [];
+  const all = bytes.toString("latin1");
+  const ascii = isAscii(bytes);
+  const allUtf8 = ascii || isUtf8(bytes);
+  for (let start = 0; start < all.length; ) {
+    const newline = all.indexOf("\n", start);
+    const crlf = newline > start && all.charCodeAt(newline - 1) === 0x0d;
+    const end = newline < 0 ? all.length : crlf ? newline - 1 : newline;
+    const latin1 = all.slice(start, end);
+    lines.push({
+      start,
+      end,
+      eol: newline < 0 ? "none" : crlf ? "crlf" : undefined,
+      text: ascii ? latin1 : bytes.toString("utf8", start, end),
+      latin1,
+      utf8: allUtf8 || isUtf8(bytes.subarray(start, end)),
+    });
+    start = newline < 0 ? end : newline + 1;
+  }
+  return lines;
+}

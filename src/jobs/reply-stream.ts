@@ -1,0 +1,81 @@
+import { Conversation, type ToolCall } from "../analysis/conversation.ts";
+import { StreamMasker } from "../recording/redaction/stream-masker.ts";
+import type { RunSink } from "../session/options.ts";
+import type { Run } from "../session/run.ts";
+import type { TalkResult } from "./talk-result.ts";
+
+export interface ReplySink extends RunSink {
+  /** The session is open and set up. */
+  ready?(summary: TalkResult & Partial<ReplyFields>): void;
+  turn?(index: number): void;
+  /**
+   * With this the reply is only streamed, and the result's `text` stays empty.
+   * A promise that it returns holds the agent back until it settles.
+   */
+  text?(text: string): Promise<unknown> | undefined;
+  toolCall?(call: ToolCall, change: "status" | "permission"): void;
+}
+
+export interface ReplyFields {
+  text: string;
+  stop_reason: string | null;
+  turns: { text: string; stop_reason: string | null }[];
+  tool_calls: ToolCall[];
+  replayed_updates: number;
+}
+
+/** Carries a conversation to the sink as it happens: masked, in order, and one write for each read. */
+export class ReplyStream {
+  readonly conversation: Conversation;
+  private readonly masker?: StreamMasker;
+  private gathered = "";
+
+  constructor(
+    private readonly run: Run,
+    private readonly sink: ReplySink,
+  ) {
+    const { analysis, recorder } = run;
+    this.masker = recorder.redactor && new StreamMasker(recorder.redactor);
+    this.conversation = analysis.attach(
+      new Conversation(analysis, !sink.text, {
+        text: (text) => {
+          if (!sink.text) return;
+          if (this.gathered === "") queueMicrotask(() => this.send(false));
+          this.gathered += text;
+        },
+        toolCall: (call, change) => {
+          this.flush();
+          sink.toolCall?.(call, change);
+        },
+      }),
+    );
+  }
+
+  /** Also lets go of an ending that was held back as the possible start of a secret. */
+  flush(): void {
+    this.send(true);
+  }
+
+  fields(): ReplyFields {
+    const { turns, toolCalls, replayedUpdates } = this.conversation;
+    const replies = turns.map(({ turn, reply }) => ({
+      text: this.run.mask(reply.text),
+      stop_reason: turn.stopReason ?? null,
+    }));
+    return {
+      text: replies.map(({ text }) => text).join("\n"),
+      stop_reason: replies.at(-1)?.stop_reason ?? null,
+      turns: replies,
+      tool_calls: toolCalls,
+      replayed_updates: replayedUpdates,
+    };
+  }
+
+  private send(all: boolean): void {
+    const { masker, gathered } = this;
+    this.gathered = "";
+    const text = masker ? masker.push(gathered) + (all ? masker.flush() : "") : gathered;
+    const drained = text === "" ? undefined : this.sink.text?.(text);
+    if (drained) for (const connection of this.run.connections) connection.pauseUntil(drained);
+  }
+}

@@ -1,0 +1,45 @@
+import { Analysis } from "../analysis/analysis.ts";
+import { UsageError } from "../base/errors.ts";
+import { readRecording } from "../recording/reader.ts";
+import { restoreWorkdir, type Workdir } from "../session/workdir.ts";
+import type { Target } from "../targets/target.ts";
+import { type PromptOptions, type PromptResult, prompt } from "./prompt.ts";
+import type { ReplySink } from "./reply-stream.ts";
+
+export interface SessionLoadOptions extends Omit<PromptOptions, "load"> {
+  sessionId?: string;
+  /** A recording of the session. It supplies the id and the folder, and never a command. */
+  from?: string;
+}
+
+export async function sessionLoad(
+  target: Target,
+  options: SessionLoadOptions,
+  sink: ReplySink,
+  signal: AbortSignal,
+): Promise<PromptResult> {
+  const { from } = options;
+  const recorded = from === undefined ? undefined : await sessionIn(from, sink);
+  const sessionId = options.sessionId ?? recorded?.sessionId;
+  if (sessionId === undefined) {
+    throw new UsageError(
+      from ? `${from} records no ACP session.` : "Say which session: --session-id ID, or --from RECORDING.",
+    );
+  }
+  const workdir = options.workdir === undefined && recorded?.workdir ? restoreWorkdir(recorded.workdir) : undefined;
+  return prompt(target, { ...options, load: { sessionId, workdir } }, sink, signal);
+}
+
+async function sessionIn(file: string, sink: ReplySink): Promise<{ sessionId?: string; workdir?: Workdir }> {
+  const analysis = new Analysis();
+  let temporary = false;
+  await readRecording(file, {
+    entry(entry) {
+      if (entry.event === "start") temporary = entry.meta?.workdir_temporary !== false;
+      analysis.add(entry);
+    },
+    skipped: (line, reason) => sink.note?.(`${file}:${line} is skipped: ${reason}`),
+  });
+  const { sessionId, cwd } = analysis.surface;
+  return { sessionId, workdir: cwd === undefined ? undefined : { path: cwd, temporary } };
+}

@@ -1,0 +1,35 @@
+import type { Protocol } from "../analysis/handshake.ts";
+import { UsageError } from "../base/errors.ts";
+import { guessesFor } from "../session/guesses.ts";
+import { openPeer, type Peer } from "../session/open-peer.ts";
+import { peerRequestHandler } from "../session/peer-requests.ts";
+import { Run, type RunPlan, RunStopped } from "../session/run.ts";
+import { PeerGone } from "../wire/connection.ts";
+
+/**
+ * The frame of every command that talks to a peer: record, do `work`, and shut down whatever happens.
+ * A peer's failure is no exception here; it is in the closed run's findings.
+ */
+export async function talk(
+  plan: RunPlan & { only?: Protocol },
+  work: (run: Run, open: () => Promise<Peer>) => Promise<void>,
+): Promise<Run> {
+  const { target, only, command } = plan;
+  const protocol = plan.options.protocol ?? target.protocol ?? only;
+  if (only && protocol !== only) {
+    throw new UsageError(`${command} needs an ACP agent, and ${target.id} is an MCP server. Try \`wiredbg probe\`.`);
+  }
+  const options = { ...plan.options, protocol };
+  const guesses = guessesFor(options);
+  const run = new Run({ ...plan, options });
+  try {
+    if (target.remote) run.fail(`${target.id} has a url, and ${command} talks only over stdio.`, { usage: true });
+    await work(run, () => openPeer(run, guesses, peerRequestHandler(run)));
+  } catch (error) {
+    run.stop("failed");
+    if (!(error instanceof RunStopped || error instanceof PeerGone)) throw error;
+  } finally {
+    await run.close();
+  }
+  return run;
+}

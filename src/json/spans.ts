@@ -1,0 +1,115 @@
+// Positions inside JSON text. Everything here expects text that JSON.parse has accepted.
+
+export type Path = (string | number)[];
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
+
+const opens = (code: number): boolean => code === 0x7b || code === 0x5b;
+const closes = (code: number): boolean => code === 0x7d || code === 0x5d;
+
+function stringEnd(source: string, start: number): number {
+  for (let at = source.indexOf('"', start + 1); ; at = source.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (source.charCodeAt(before) === BACKSLASH) before--;
+    if ((at - before) % 2 === 1) return at + 1;
+  }
+}
+
+export function decodeString(source: string, { start, end }: Span): string {
+  const body = source.slice(start + 1, end - 1);
+  return body.includes("\\") ? JSON.parse(source.slice(start, end)) : body;
+}
+
+/** The members or elements of the outermost value. Each span includes the white space around it. */
+export function childSpans(source: string): (Span & { key: string | number })[] {
+  const children: (Span & { key: string | number })[] = [];
+  let depth = 0;
+  let start = 0;
+  let key: string | undefined;
+  for (let at = 0; at < source.length; at++) {
+    const code = source.charCodeAt(at);
+    if (code === QUOTE) at = stringEnd(source, at) - 1;
+    else if (opens(code)) {
+      if (++depth === 1) start = at + 1;
+    } else if (depth > 1) {
+      if (closes(code)) depth--;
+    } else if (code === COLON) {
+      key = JSON.parse(source.slice(start, at));
+      start = at + 1;
+    } else if (code === COMMA || closes(code)) {
+      if (source.slice(start, at).trim() !== "") children.push({ key: key ?? children.length, start, end: at });
+      start = at + 1;
+    }
+  }
+  return children;
+}
+
+/** The exact text of the value at `path`. Of duplicate keys the last counts, as in JSON.parse. */
+export function sourceAt(source: string, ...path: Path): string | undefined {
+  let current = source;
+  for (const step of path) {
+    const child = childSpans(current).findLast(({ key }) => key === step);
+    if (!child) return undefined;
+    current = current.slice(child.start, child.end);
+  }
+  return current.trim();
+}
+
+/** Visits each string value, quotes included, also under a duplicate key. `path` is reused between calls. */
+export function eachString(source: string, visit: (span: Span, path: Readonly<Path>) => void): void {
+  const path: Path = [];
+  let atKey = false;
+  for (let at = 0; at < source.length; at++) {
+    const code = source.charCodeAt(at);
+    const last = path.length - 1;
+    if (code === QUOTE) {
+      const span = { start: at, end: stringEnd(source, at) };
+      if (atKey) path[last] = decodeString(source, span);
+      else visit(span, path);
+      atKey = false;
+      at = span.end - 1;
+    } else if (opens(code)) {
+      atKey = code === 0x7b;
+      path.push(atKey ? "" : 0);
+    } else if (closes(code)) {
+      path.pop();
+      atKey = false;
+    } else if (code === COMMA) {
+      const step = path[last];
+      if (typeof step === "number") path[last] = step + 1;
+      else atKey = true;
+    }
+  }
+}
+
+/** Maps ascending offsets in a decoded string to offsets in the source of the literal that starts at `start`. */
+export function sourceOffsets(source: string, start: number): (decodedOffset: number) => number {
+  let at = start + 1;
+  let decoded = 0;
+  return (offset) => {
+    for (; decoded < offset; decoded++) {
+      if (source.charCodeAt(at) !== BACKSLASH) at++;
+      else at += source[at + 1] === "u" ? 6 : 2;
+    }
+    return at;
+  };
+}
+
+export function nestsDeeperThan(source: string, limit: number): boolean {
+  let depth = 0;
+  for (let at = 0; at < source.length; at++) {
+    const code = source.charCodeAt(at);
+    if (code === QUOTE) at = stringEnd(source, at) - 1;
+    else if (closes(code)) depth--;
+    else if (opens(code) && ++depth > limit) return true;
+  }
+  return false;
+}

@@ -1,0 +1,48 @@
+export type JsonObject = Record<string, unknown>;
+
+/** A parsed value beside its text. Only the text has big integers, duplicate keys and key order right. */
+export interface Json<T = unknown> {
+  value: T;
+  source: string;
+}
+
+export function parseJson(source: string): Json | undefined {
+  try {
+    return { value: JSON.parse(source), source };
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+const NOTHING: JsonObject = Object.freeze({});
+
+// A peer may put anything anywhere, so these read a wrong type as absent.
+
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : NOTHING;
+}
+
+export function asString(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+export function asArray(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function objectsIn(value: unknown): JsonObject[] {
+  return asArray(value).filter(isObject);
+}
+
+export function stringsIn(value: unknown): string[] {
+  return asArray(value).filter((item) => typeof item === "string");
+}
+
+/** The strings that a list of objects holds under `key`. */
+export function pluck(list: unknown, key: string): string[] {
+  return stringsIn(objectsIn(list).map((item) => item[key]));
+}

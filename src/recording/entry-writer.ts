@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import type { Entry } from "./entry.ts";
+
+// Past this size, handing the kernel the original bytes beats copying them into a string.
+const SPLICE_BYTES = 64 * 1024;
+
+/** Turns the entries of one read into bytes, and writes them with one call. */
+export class EntryWriter {
+  /** Bytes held one to a character, so that a frame passes through without being encoded again. */
+  private latin1 = "";
+  private parts: Buffer[] = [];
+  private head = "";
+
+  constructor(private readonly fd: number) {}
+
+  /** Fixes the keys that the entries of one read share. */
+  begin({ t, direction, conn }: Pick<Entry, "t" | "direction" | "conn">): void {
+    this.head = `{"ts":"${new Date().toISOString()}","t":${t},"direction":"${direction}"`;
+    if (conn > 1) this.head += `,"conn":${conn}`;
+  }
+
+  /** The common case: the entry's frame is the line that was read, bytes `start` on of `block`. */
+  addVerbatim(entry: Entry, latin1: string, block: Buffer, start: number): void {
+    this.latin1 += this.head + flagsOf(entry) + frameKey(entry);
+    if (latin1.length < SPLICE_BYTES) this.latin1 += latin1;
+    else this.addBytes(block.subarray(start, start + latin1.length));
+    this.latin1 += "}\n";
+  }
+
+  add(entry: Entry, body = bodyOf(entry)): void {
+    this.latin1 += this.head + flagsOf(entry);
+    this.latin1 += Buffer.byteLength(body) === body.length ? body : Buffer.from(body).toString("latin1");
+    this.latin1 += "}\n";
+  }
+
+  flush(): void {
+    const parts = [...this.parts, Buffer.from(this.latin1, "latin1")];
+    this.discard();
+    const written = fs.writevSync(this.fd, parts);
+    // A short write hides its cause, such as a full disk; writing the rest brings it out.
+    if (written < parts.reduce((sum, part) => sum + part.length, 0)) {
+      fs.writeFileSync(this.fd, Buffer.concat(parts).subarray(written));
+    }
+  }
+
+  discard(): void {
+    this.parts = [];
+    this.latin1 = "";
+  }
+
+  private addBytes(bytes: Buffer): void {
+    this.parts.push(Buffer.from(this.latin1, "latin1"), bytes);
+    this.latin1 = "";
+  }
+}
+
+function flagsOf(entry: Entry): string {
+  let flags = entry.eol ? `,"eol":"${entry.eol}"` : "";
+  if (entry.piece) flags += ',"piece":true';
+  if (entry.redacted) flags += ',"redacted":true';
+  if (entry.deliberate) flags += ',"deliberate":true';
+  return flags;
+}
+
+function frameKey(entry: Entry): string {
+  return Array.isArray(entry.json?.value) ? ',"batch":' : ',"frame":';
+}
+
+function bodyOf(entry: Entry): string {
+  const { json, text, bytes, prefix } = entry;
+  if (text === undefined) {
+    return `${prefix ? `,"prefix":${JSON.stringify(prefix)}` : ""}${frameKey(entry)}${json?.source}`;
+  }
+  const exact = bytes ? `,"raw_base64":"${bytes.toString("base64")}"` : "";
+  if (entry.direction === "stderr") return `,"line":${JSON.stringify(text)}${exact}`;
+  return (json ? ',"json":true' : "") + (exact || `,"raw":${JSON.stringify(text)}`);
+}

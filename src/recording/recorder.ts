@@ -1,0 +1,120 @@
+import { type Block, MAX_LINE_BYTES } from "../framer/line-framer.ts";
+import { splitLines } from "../framer/split-lines.ts";
+import { replaceLoneSurrogates, stopsJq } from "../json/jq-limits.ts";
+import { stringify } from "../json/stringify.ts";
+import type { Json, JsonObject } from "../json/value.ts";
+import { createEntry, type Direction, type Entry } from "./entry.ts";
+import { EntryWriter } from "./entry-writer.ts";
+import { findFrame } from "./find-frame.ts";
+import type { Redactor } from "./redaction/redactor.ts";
+
+export interface RecorderOptions {
+  fd: number;
+  /** Absent for `--no-redact`. */
+  redactor?: Redactor;
+  /** Gets the entries of each read, after they have reached the file. */
+  onEntries(entries: Entry[]): void;
+  /** Called once. Entries keep flowing to `onEntries`, but no longer to the file. */
+  onWriteError(error: unknown): void;
+}
+
+export interface Stream {
+  direction: Exclude<Direction, "meta">;
+  conn: number;
+}
+
+/** Turns lines into entries: parsed, masked, numbered and written before anything acts on them. */
+export class Recorder {
+  /** The file could not be written. */
+  broken = false;
+  private readonly writer: EntryWriter;
+  private readonly started = performance.now();
+  private lines = 0;
+
+  constructor(private readonly options: RecorderOptions) {
+    this.writer = new EntryWriter(options.fd);
+  }
+
+  get redactor(): Redactor | undefined {
+    return this.options.redactor;
+  }
+
+  now(): number {
+    return Math.round((performance.now() - this.started) * 1000) / 1000;
+  }
+
+  record({ direction, conn }: Stream, { bytes, piece }: Block, deliberate = false): Entry[] {
+    if (piece === "first") this.meta("oversize", { stream: direction, limit: MAX_LINE_BYTES }, conn);
+    const { writer, redactor } = this;
+    const t = this.now();
+    const entries: Entry[] = [];
+    writer.begin({ t, direction, conn });
+    let suspect = redactor?.nextSuspect(bytes, 0) ?? -1;
+    for (const line of splitLines(bytes)) {
+      const entry = createEntry(++this.lines, t, direction, conn);
+      entry.size = line.end - line.start;
+      entry.eol = line.eol;
+      if (piece) entry.piece = true;
+      if (deliberate) entry.deliberate = true;
+      fill(entry, line.text, line.utf8 ? undefined : bytes.subarray(line.start, line.end));
+      if (redactor && suspect >= 0 && suspect < line.end) {
+        mask(entry, redactor);
+        // Masking may have taught it a secret that the next lines repeat.
+        suspect = redactor.nextSuspect(bytes, line.end);
+      }
+      const verbatim = entry.text === undefined && entry.prefix === undefined && !entry.redacted;
+      if (verbatim) writer.addVerbatim(entry, line.latin1, bytes, line.start);
+      else writer.add(entry);
+      entries.push(entry);
+    }
+    this.commit(entries);
+    return entries;
+  }
+
+  meta(event: string, fields: JsonObject, conn = 1): Entry {
+    const plain = replaceLoneSurrogates(stringify(fields));
+    const source = this.redactor?.maskJson({ source: plain, value: fields }) ?? plain;
+    const entry = createEntry(++this.lines, this.now(), "meta", conn);
+    Object.assign(entry, { event, meta: JSON.parse(source), redacted: source !== plain });
+    this.writer.begin(entry);
+    this.writer.add(entry, `,"event":${JSON.stringify(event)},"meta":${source}`);
+    this.commit([entry]);
+    return entry;
+  }
+
+  private commit(entries: Entry[]): void {
+    let failure: unknown;
+    try {
+      if (this.broken) this.writer.discard();
+      else this.writer.flush();
+    } catch (error) {
+      this.broken = true;
+      failure = error;
+    }
+    this.options.onEntries(entries);
+    if (failure) this.options.onWriteError(failure);
+  }
+}
+
+/** Decides what the line is stored as: a frame, unless that would lose bytes or stop jq. */
+function fill(entry: Entry, text: string, notUtf8: Buffer | undefined): void {
+  const frame = entry.direction === "stderr" || entry.piece ? undefined : findFrame(text);
+  entry.json = frame;
+  entry.prefix = frame?.prefix;
+  if (notUtf8) entry.bytes = notUtf8;
+  if (!frame || notUtf8 || stopsJq(frame.source)) entry.text = text;
+}
+
+function mask(entry: Entry, redactor: Redactor): void {
+  const { json, bytes, prefix = "" } = entry;
+  // Read byte by byte, a line that is not UTF-8 keeps its bad bytes through masking.
+  const text = bytes?.toString("latin1") ?? entry.text ?? prefix + json?.source;
+  const frame: (Json & { prefix?: string }) | undefined = json && !bytes ? json : findFrame(text);
+  const masked = frame ? redactor.maskText(frame.prefix ?? "") + redactor.maskJson(frame) : redactor.maskText(text);
+  if (masked === text) return;
+  const maskedBytes = bytes && Buffer.from(masked, "latin1");
+  entry.text = undefined;
+  fill(entry, maskedBytes?.toString() ?? masked, maskedBytes);
+  entry.redacted = true;
+  entry.unmasked = json;
+}

@@ -1,0 +1,15 @@
+import colors from "picocolors";
+import type { Finding } from "../analysis/findings.ts";
+import { inert, inertLine } from "./terminal-text.ts";
+
+const PAINT = { error: colors.red, warning: colors.yellow, info: colors.cyan };
+
+export function renderFindings(findings: Finding[]): string {
+  return findings
+    .map(({ rule, severity, side, line, count, message, hint }) => {
+      const place = `${side}, line ${line}${count > 1 ? `, ${count} times` : ""}`;
+      const body = inert(message).replaceAll("\n", "\n  ");
+      return `\n${PAINT[severity](severity)} ${colors.bold(rule)} (${place})\n  ${body}\n  ${colors.dim(`→ ${inertLine(hint)}`)}\n`;
+    })
+    .join("");
+}

@@ -1,0 +1,186 @@
+import fs from "node:fs";
+import os from "node:os";
+import { Analysis } from "../analysis/analysis.ts";
+import type { Side } from "../analysis/observer.ts";
+import type { FailureStatus } from "../analysis/rule.ts";
+import { IDENTITY } from "../base/identity.ts";
+import { log } from "../base/log.ts";
+import { settlesWithin, unlessAborted } from "../base/race.ts";
+import { RawJson } from "../json/stringify.ts";
+import { type Entry, FORMAT_VERSION } from "../recording/entry.ts";
+import { Recorder } from "../recording/recorder.ts";
+import { createRecordingFile, describeWriteError, type RecordingFile } from "../recording/recording-file.ts";
+import { Redactor } from "../recording/redaction/redactor.ts";
+import { launchOf, type Target } from "../targets/target.ts";
+import { Connection } from "../wire/connection.ts";
+import type { Launch } from "../wire/spawn-error.ts";
+import { StdioTransport } from "../wire/stdio-transport.ts";
+import type { RunOptions, RunSink } from "./options.ts";
+import { type LimitKind, Watchdog } from "./watchdog.ts";
+import { checkWorkdir, createWorkdir, leaveWorkdir, type Workdir } from "./workdir.ts";
+
+export type StopReason = "timeout" | "interrupted" | "failed" | "bad_usage" | "recording_failed";
+
+/** Unwinds a job whose run cannot go on. It carries no message: the findings have that. */
+export class RunStopped extends Error {}
+
+export interface RunPlan {
+  command: string;
+  target: Target;
+  options: RunOptions;
+  sink: RunSink;
+  signal: AbortSignal;
+  /** In place of `options.workdir`. */
+  workdir?: Workdir;
+}
+
+/** One recording, with the children that it covers, its folds and its time limits. */
+export class Run {
+  readonly analysis = new Analysis();
+  readonly recorder: Recorder;
+  readonly file: RecordingFile;
+  readonly workdir: Workdir;
+  readonly launch: Launch;
+  readonly watchdog: Watchdog;
+  readonly connections: Connection[] = [];
+  stopReason?: StopReason;
+  writeError?: string;
+  private readonly stopper = new AbortController();
+  private readonly waiters = new Set<() => void>();
+  private readonly cleanups: (() => void)[] = [];
+  private readonly interrupt = (): void => this.stopFor("interrupted", "interrupt", {});
+
+  constructor(readonly plan: RunPlan) {
+    const { command, target, options, sink, signal } = plan;
+    const chosen = plan.workdir ?? (options.workdir === undefined ? undefined : checkWorkdir(options.workdir));
+    this.file = createRecordingFile(options.out, `${target.id}-${command}`, options.file);
+    if (this.file.movedTo) sink.note?.(`${this.file.path} existed, and is now ${this.file.movedTo}`);
+    this.workdir = chosen ?? createWorkdir();
+    const cwd = (options.workdir === undefined && target.cwd) || this.workdir.path;
+    this.launch = launchOf(target, cwd, options.env);
+    this.recorder = new Recorder({
+      fd: this.file.fd,
+      redactor: options.redact ? new Redactor(this.launch.env, process.env) : undefined,
+      onEntries: (entries) => this.take(entries),
+      onWriteError: (error) => {
+        this.writeError = describeWriteError(this.file.path, error);
+        this.stop("recording_failed");
+      },
+    });
+    this.watchdog = new Watchdog(options.timeout, (limit, ms) => this.timeOut(limit, ms));
+    this.recorder.meta("start", {
+      agent: target.id,
+      command: target.command,
+      workdir: this.workdir.path,
+      workdir_temporary: this.workdir.temporary,
+      child_cwd: cwd,
+      protocol_version: options.protocolVersion,
+      format: FORMAT_VERSION,
+      wiredbg: { version: IDENTITY.version, command, pid: process.pid, host: os.hostname(), started: STARTED },
+    });
+    if (signal.aborted) this.interrupt();
+    signal.addEventListener("abort", this.interrupt);
+  }
+
+  /** Aborts when the run stops early. */
+  get stopped(): AbortSignal {
+    return this.stopper.signal;
+  }
+
+  mask(text: string): string {
+    return this.recorder.redactor?.maskText(text) ?? text;
+  }
+
+  /** Starts a child. Any but the first is recorded with the reason that it was needed. */
+  connect(reason: string): Connection {
+    this.stopped.throwIfAborted();
+    const conn = this.connections.length + 1;
+    if (conn > 1) this.recorder.meta("respawn", { reason }, conn);
+    log?.debug({ conn, reason }, "starting a child");
+    const connection = new Connection(new StdioTransport(this.recorder, conn, this.launch, this.plan.options.stderr));
+    this.connections.push(connection);
+    return connection;
+  }
+
+  /** Waits for `work` under a limit of the watchdog's, or until the run stops. */
+  guard<T>(work: Promise<T>, liftLimit: () => void): Promise<T> {
+    return unlessAborted(work, this.stopped).finally(liftLimit);
+  }
+
+  /** Resolves once the entries so far make `condition` true. */
+  when(condition: () => boolean): Promise<void> {
+    return new Promise((resolve) => {
+      const check = (): void => {
+        if (!condition()) return;
+        this.waiters.delete(check);
+        resolve();
+      };
+      this.waiters.add(check);
+      check();
+    });
+  }
+
+  /** Waits a while for something that need not happen. It gives way to `--timeout` instead of tripping it. */
+  allowTime(ms: number, event: Promise<unknown>): Promise<boolean> {
+    const time = Math.max(0, Math.min(ms, this.watchdog.remainingMs - 25));
+    return settlesWithin(unlessAborted(event, this.stopped), time).finally(() => this.stopped.throwIfAborted());
+  }
+
+  /** Ends the run for a cause that no frame shows. */
+  fail(message: string, details: { hint?: string; side?: Side; status?: FailureStatus; usage?: true } = {}): never {
+    const { usage, ...fields } = details;
+    this.stopFor(usage ? "bad_usage" : "failed", "failure", { message, ...fields });
+    throw new RunStopped();
+  }
+
+  stop(reason: StopReason): void {
+    this.stopReason ??= reason;
+    this.stopper.abort(new RunStopped());
+  }
+
+  /** For what must outlast the children but not the recording. */
+  onClose(cleanup: () => void): void {
+    this.cleanups.push(cleanup);
+  }
+
+  async close(): Promise<void> {
+    this.watchdog.disarm();
+    this.plan.signal.removeEventListener("abort", this.interrupt);
+    const haste = this.stopReason === "timeout" || this.stopReason === "interrupted" ? "hurried" : "patient";
+    const endings = await Promise.all(this.connections.map(({ transport }) => transport.close(haste)));
+    for (const cleanup of this.cleanups) cleanup();
+    const main = endings[(this.analysis.surface.handshake?.conn ?? endings.length) - 1] ?? {};
+    const { exit_code = null, signal = null, ended_by = null, survivors = [] } = main;
+    this.recorder.meta("close", { exit_code, signal, reason: this.stopReason ?? "completed", ended_by, survivors });
+    fs.closeSync(this.file.fd);
+    if (leaveWorkdir(this.workdir).kept) this.plan.sink.note?.(`The peer left files in ${this.workdir.path}`);
+  }
+
+  private take(entries: Entry[]): void {
+    for (const entry of entries) this.analysis.add(entry);
+    if (entries[0]?.direction === "received") this.watchdog.heard();
+    this.plan.sink.entries?.(entries);
+    for (const check of this.waiters) check();
+  }
+
+  private timeOut(limit: LimitKind, ms: number): void {
+    const now = this.recorder.now();
+    const pending = this.analysis.open.list().map(({ method, id, owedBy, entry }) => ({
+      method,
+      id: new RawJson(id),
+      owed_by: owedBy,
+      age_ms: Math.round(now - entry.t),
+      line: entry.line,
+    }));
+    this.stopFor("timeout", "timeout", { limit, limit_ms: ms, pending });
+  }
+
+  private stopFor(reason: StopReason, event: string, fields: Record<string, unknown>): void {
+    if (this.stopReason) return;
+    this.recorder.meta(event, fields);
+    this.stop(reason);
+  }
+}
+
+/** With the pid, this tells a live writer from a later process that got the same pid. */
+const STARTED = new Date(performance.timeOrigin).toISOString();

@@ -1,0 +1,43 @@
+import * as z from "zod";
+
+// People write PORT: 8080 and mean the text.
+const text = z.union([z.string(), z.number(), z.boolean()], "must be text");
+const variables = z.record(z.string(), text);
+
+export const entrySchema = z
+  .strictObject({
+    command: z.string().min(1).optional().describe("The program. It runs without a shell."),
+    args: z.array(text).optional(),
+    env: variables.optional().describe("Added to the environment that wiredbg has."),
+    cwd: z.string().optional().describe("Where it runs, relative to this file. The default is this file's folder."),
+    type: z.enum(["stdio", "http", "sse"]).optional().describe("For a url, the default is http."),
+    url: z.url().optional().describe("An MCP server on HTTP, in place of a command."),
+    headers: variables.optional(),
+  })
+  .refine(({ command, url }) => (command === undefined) !== (url === undefined), "needs either a command or a url");
+
+export const configSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    agents: z.record(z.string(), entrySchema).optional().describe("ACP agents, by name."),
+    mcpServers: z.record(z.string(), entrySchema).optional().describe("MCP servers, by name."),
+  })
+  .meta({ title: "wiredbg.json" });
+
+const launcher = z.object({ args: z.array(z.string()).optional(), env: variables.optional() });
+const packaged = launcher.extend({ package: z.string() }).optional();
+
+/** The ACP registry's index, as far as wiredbg reads it. */
+export const registrySchema = z.object({
+  agents: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string().optional(),
+      distribution: z.object({
+        npx: packaged,
+        uvx: packaged,
+        binary: z.record(z.string(), launcher.extend({ cmd: z.string() })).optional(),
+      }),
+    }),
+  ),
+});

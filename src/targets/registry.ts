@@ -1,0 +1,60 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { UsageError } from "../base/errors.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { catalogue } from "./catalogue.ts";
+import type { Target } from "./target.ts";
+
+const CONFIG_NAME = "wiredbg.json";
+
+function userConfigFile(): string {
+  const { XDG_CONFIG_HOME, APPDATA } = process.env;
+  const base = XDG_CONFIG_HOME || (process.platform === "win32" && APPDATA) || path.join(os.homedir(), ".config");
+  return path.join(base, "wiredbg", CONFIG_NAME);
+}
+
+export async function targetsInFile(file: string): Promise<Target[]> {
+  // Loaded on demand: the parser and zod would slow down every run that has no file.
+  const { readConfigFile } = await import("./config-file.ts");
+  return readConfigFile(file);
+}
+
+/** Where names are looked up, in order. The project comes last, so that a clone cannot take over `gemini`. */
+function sources(configFile: string | undefined): (() => Promise<Target[]> | Target[])[] {
+  const ifPresent = (file: string) => () => (fs.existsSync(file) ? targetsInFile(file) : []);
+  return [
+    () => (configFile === undefined ? [] : targetsInFile(configFile)),
+    ifPresent(userConfigFile()),
+    catalogue,
+    ifPresent(CONFIG_NAME),
+  ];
+}
+
+export async function findTarget(name: string, configFile: string | undefined): Promise<Target> {
+  const known: string[] = [];
+  for (const load of sources(configFile)) {
+    const targets = await load();
+    const found = targets.find(({ id }) => id === name);
+    if (found) return found;
+    known.push(...targets.map(({ id }) => id));
+  }
+  throw new UsageError(
+    `Unknown target "${name}".${didYouMean(name, known)} \`wiredbg list\` shows the names; a command goes after \`--\`.`,
+  );
+}
+
+/** Every name's target. A broken file is a problem to show, unless the user named it. */
+export async function allTargets(configFile?: string): Promise<{ targets: Target[]; problems: string[] }> {
+  const targets = new Map<string, Target>();
+  const problems: string[] = [];
+  for (const [index, load] of sources(configFile).entries()) {
+    try {
+      for (const target of await load()) if (!targets.has(target.id)) targets.set(target.id, target);
+    } catch (error) {
+      if (index === 0 || !(error instanceof UsageError)) throw error;
+      problems.push(error.message);
+    }
+  }
+  return { targets: [...targets.values()], problems };
+}

@@ -1,0 +1,36 @@
+import path from "node:path";
+import { split } from "shlex";
+import { messageOf, UsageError } from "../base/errors.ts";
+import { safeFileName } from "../recording/recording-file.ts";
+import { findTarget } from "./registry.ts";
+import type { Target } from "./target.ts";
+
+/** The ways in which a user can say what to talk to. */
+export interface TargetChoice {
+  name?: string;
+  exec?: string;
+  /** What followed `--`. */
+  argv?: string[];
+  config?: string;
+}
+
+export async function resolveTarget({ name, exec, argv, config }: TargetChoice): Promise<Target> {
+  const given = [name, exec, argv].filter((way) => way !== undefined).length;
+  if (given !== 1) {
+    const ways = 'a name from `wiredbg list`, --exec "cmd args", or -- cmd args';
+    throw new UsageError(given === 0 ? `Say what to talk to: ${ways}.` : `Give only one of: ${ways}.`);
+  }
+  if (name !== undefined) return findTarget(name, config);
+  const command = argv ?? splitWords(exec ?? "");
+  if (!command[0]) throw new UsageError("The command is empty.");
+  const id = `custom-${safeFileName(path.basename(command[0]))}`;
+  return { id, source: "command line", command, env: {}, cwd: process.cwd() };
+}
+
+function splitWords(line: string): string[] {
+  try {
+    return split(line);
+  } catch (error) {
+    throw new UsageError(`--exec cannot be split into words: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,22 @@
+import type { Protocol } from "../analysis/handshake.ts";
+import type { Launch } from "../wire/spawn-error.ts";
+
+/** Something to talk to. */
+export interface Target {
+  id: string;
+  displayName?: string;
+  /** Undefined where only asking will tell. */
+  protocol?: Protocol;
+  /** `catalogue`, `command line`, or the file that defines it. */
+  source: string;
+  command: string[];
+  env: Record<string, string>;
+  /** Where a command that the user wrote runs. Without one, it runs in the workdir. */
+  cwd?: string;
+  /** In place of a command. */
+  remote?: { transport: "http" | "sse"; url: string; headers: Record<string, string> };
+}
+
+export function launchOf(target: Target, cwd: string, extraEnv: Record<string, string> = {}): Launch {
+  return { command: target.command, cwd, env: { ...process.env, ...target.env, ...extraEnv } };
+}

@@ -1,0 +1,79 @@
+import { stringify } from "../json/stringify.ts";
+import type { Json } from "../json/value.ts";
+import { type RequestHandler, respond } from "./answer.ts";
+import { idOf, kindOf, type Message, messagesIn } from "./message.ts";
+import type { Transport } from "./transport.ts";
+
+/** The peer went away. The recording says how. */
+export class PeerGone extends Error {}
+
+/** JSON-RPC over a transport. It acts on what it can use and judges nothing: the findings do that. */
+export class Connection {
+  onRequest?: RequestHandler;
+  onNotification?: (notification: Message) => void;
+  gone = false;
+  /** Answers that are not yet given, and pauses that are not yet over. */
+  private owed = 0;
+  private nextId = 1;
+  private readonly waiting = new Map<string, { resolve(response: Message): void; reject(error: Error): void }>();
+
+  constructor(readonly transport: Transport) {
+    transport.onFrame = (frame) => this.receive(frame);
+    transport.ended.then(() => {
+      this.gone = true;
+      for (const { reject } of this.waiting.values()) reject(new PeerGone());
+    });
+  }
+
+  /** Whether the peer has a reason of our making to be silent. */
+  get waitsOnUs(): boolean {
+    return this.owed > 0;
+  }
+
+  /** Stops reading until `ready` settles, so that a slow consumer slows the peer down instead of filling memory. */
+  pauseUntil(ready: Promise<unknown>): void {
+    this.owed++;
+    this.transport.pauseUntil(ready.finally(() => this.owed--));
+  }
+
+  /** Resolves with the response, an error response too. Rejects only when none can come. */
+  request(method: string, params: unknown, deliberate = false): Promise<Message> {
+    if (this.gone) return Promise.reject(new PeerGone());
+    const id = this.nextId++;
+    return new Promise((resolve, reject) => {
+      this.waiting.set(String(id), { resolve, reject });
+      this.transport.send(stringify({ jsonrpc: "2.0", id, method, params }), deliberate);
+    });
+  }
+
+  notify(method: string, params?: unknown): void {
+    this.transport.send(stringify({ jsonrpc: "2.0", method, params }));
+  }
+
+  private receive(frame: Json): void {
+    let requests: Message[] | undefined;
+    for (const message of messagesIn(frame)) {
+      const kind = kindOf(message.value);
+      if (kind === "notification") this.onNotification?.(message);
+      else if (kind === "response") this.settle(message);
+      else if (kind === "request") {
+        requests ??= [];
+        requests.push(message);
+      }
+    }
+    if (requests) void this.answer(requests, Array.isArray(frame.value));
+  }
+
+  private settle(response: Message): void {
+    const id = idOf(response) ?? "";
+    this.waiting.get(id)?.resolve(response);
+    this.waiting.delete(id);
+  }
+
+  private async answer(requests: Message[], asBatch: boolean): Promise<void> {
+    this.owed++;
+    const responses = (await Promise.all(requests.map((request) => respond(request, this.onRequest)))).join(",");
+    this.owed--;
+    this.transport.send(asBatch ? `[${responses}]` : responses);
+  }
+}

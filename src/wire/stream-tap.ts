@@ -1,0 +1,51 @@
+import { type Block, LineFramer } from "../framer/line-framer.ts";
+import type { Entry } from "../recording/entry.ts";
+import type { Recorder, Stream } from "../recording/recorder.ts";
+import { maskFor } from "../recording/redaction/redactor.ts";
+
+const PARTIAL_AFTER_MS = 250;
+const PARTIAL_CHARACTERS = 500;
+// Read past what is shown, so that a secret on the boundary is still recognised whole.
+const PARTIAL_LOOKAHEAD_BYTES = 32 * 1024;
+
+/** Records one direction of a byte stream, line by line, and shows a line that stays unfinished. */
+export class StreamTap {
+  private readonly framer = new LineFramer();
+  private readonly partialTimer = setTimeout(() => this.recordPartial(), PARTIAL_AFTER_MS).unref();
+
+  constructor(
+    private readonly recorder: Recorder,
+    private readonly stream: Stream,
+  ) {}
+
+  push(chunk: Buffer): Entry[] {
+    const entries = this.record(this.framer.push(chunk));
+    if (this.framer.unfinishedBytes > 0) this.partialTimer.refresh();
+    return entries;
+  }
+
+  end(): Entry[] {
+    clearTimeout(this.partialTimer);
+    return this.record(this.framer.end());
+  }
+
+  private record(blocks: Block[]): Entry[] {
+    let entries: Entry[] = [];
+    for (const block of blocks) entries = entries.concat(this.recorder.record(this.stream, block));
+    return entries;
+  }
+
+  private recordPartial(): void {
+    const bytes = this.framer.unfinishedBytes;
+    if (bytes === 0) return;
+    const { redactor } = this.recorder;
+    let text = this.framer.peek(PARTIAL_LOOKAHEAD_BYTES).toString();
+    if (redactor) {
+      text = redactor.maskText(text);
+      const open = redactor.openSecretStart(text);
+      if (text.length - open >= 4) text = text.slice(0, open) + maskFor("unfinished");
+    }
+    const fields = { stream: this.stream.direction, bytes, text: text.slice(0, PARTIAL_CHARACTERS) };
+    this.recorder.meta("partial", fields, this.stream.conn);
+  }
+}

@@ -1,0 +1,17 @@
+import type { Json, JsonObject } from "../json/value.ts";
+
+/** Why a transport is being closed, which decides how long the peer gets. */
+export type Haste = "patient" | "hurried";
+
+/** Carries frames to and from one peer, and records each before it is sent or handed on. */
+export interface Transport {
+  readonly conn: number;
+  /** Settles once the peer is gone and all that it wrote is recorded, with the facts of its end. */
+  readonly ended: Promise<JsonObject>;
+  /** Gets each received frame as it crossed the wire, unmasked. */
+  onFrame: (frame: Json) => void;
+  send(line: string, deliberate?: boolean): void;
+  /** Stops reading, which makes the peer wait, until `ready` settles. */
+  pauseUntil(ready: Promise<unknown>): void;
+  close(haste: Haste): Promise<JsonObject>;
+}
