@@ -13,10 +13,11 @@ describeEachAgent((agent) => {
   const greet = (workspace, ...flags) => wiredbgOk(workspace, "prompt", agent.id, "--prompt", PROMPTS.greet, ...flags);
   const load = (first) => ["session-load", agent.id, "--from", first.jsonl];
 
-  function expectContinued(first, loaded) {
+  function expectContinued(first, loaded, { replays = true } = {}) {
     expect(first.text).toContain(REPLIES.greeting);
     expect(loaded).toMatchObject({ session_id: first.session_id, stop_reason: "end_turn" });
-    expect(loaded.replayed_updates).toBeGreaterThanOrEqual(2);
+    if (replays) expect(loaded.replayed_updates).toBeGreaterThanOrEqual(2);
+    else expect(loaded.replayed_updates).toBe(0);
     expect(loaded.text).toContain(REPLIES.toolFinished);
     expect(loaded.text, "replayed history is not the new reply").not.toContain(REPLIES.greeting);
   }
@@ -48,8 +49,9 @@ describeEachAgent((agent) => {
       const { project, otherProject } = workspace;
       const pin = ["--protocol-version", String(version)];
       const first = await greet(workspace, "--workdir", project, ...pin);
+      const loaded = await wiredbgOk(workspace, ...load(first), "--workdir", otherProject, ...TOUCH, ...pin);
 
-      expectContinued(first, await wiredbgOk(workspace, ...load(first), "--workdir", otherProject, ...TOUCH, ...pin));
+      expectContinued(first, loaded, { replays: agent.replaysInOtherFolder.includes(version) });
       expect([project, otherProject].filter(madeFileIn)).toEqual([otherProject]);
     });
   }

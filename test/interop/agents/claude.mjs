@@ -9,6 +9,8 @@ export const claude = {
 
   protocolVersions: [1, 2],
   loadsInOtherFolder: true,
+  // Over ACP 2 it resumes there too, but with an empty replay.
+  replaysInOtherFolder: [1],
   otherModel: "haiku",
   otherMode: "acceptEdits",
 

@@ -10,6 +10,7 @@ export const codex = {
 
   protocolVersions: [1, 2],
   loadsInOtherFolder: true,
+  replaysInOtherFolder: [1, 2],
   otherModel: "gpt-6.3-astra",
   otherMode: "workspace-write",
 

@@ -21,20 +21,21 @@ export const SHELL_COMMAND = "touch made.txt";
  */
 export function decideReply({ inputs, tools, model, key }, shell) {
   const index = inputs.findLastIndex(promptIn);
-  if (index === -1 || tools.length === 0) return { text: "Mock session" };
+  const prompt = index === -1 ? undefined : promptIn(inputs[index]);
+  // Comes first because Codex sends no tool list for its own models, which would pass for a side request.
+  if (prompt === PROMPTS.model) return { text: `I am ${model}.` };
+  if (!prompt || tools.length === 0) return { text: "Mock session" };
   if (inputs.slice(index).some((input) => input.isToolResult)) return { text: REPLIES.toolFinished };
 
   const call = (suffix, input) => {
     const tool = tools.find(({ name }) => name.endsWith(suffix));
     return tool ? { tool, input } : { text: `I was not offered ${suffix}.` };
   };
-  switch (promptIn(inputs[index])) {
+  switch (prompt) {
     case PROMPTS.touch:
       return call(shell.name, shell.input);
     case PROMPTS.ping:
       return call("sentinel_ping", {});
-    case PROMPTS.model:
-      return { text: `I am ${model}.` };
     case PROMPTS.leak:
       return { text: `My key is ${key} today.` };
     default:
