@@ -19,7 +19,7 @@ export interface ToolCall {
 
 export interface ConversationListener {
   /** Not yet masked: a secret may span chunks, so it is masked once joined. */
-  text(text: string): void;
+  text(text: string, entry: Entry): void;
   /** A call appeared, or its status or permission changed. */
   toolCall(call: ToolCall, change: "status" | "permission"): void;
 }
@@ -42,7 +42,7 @@ export class Conversation implements Observer {
   request(exchange: Exchange): void {
     const turn = this.context.turns.current;
     if (turn?.prompt === exchange) {
-      this.reply = new ReplyText(this.keepText, this.listener.text);
+      this.reply = new ReplyText(this.keepText);
       this.turns.push({ turn, reply: this.reply });
       this.callsOfTurn = new Map([...this.callsOfTurn].filter(([, { status }]) => !/completed|failed/.test(status)));
     } else if (exchange.method === PERMISSION_METHOD) {
@@ -69,9 +69,14 @@ export class Conversation implements Observer {
     if (!this.reply) {
       if (HISTORY_KINDS.has(kind)) this.replayedUpdates++;
     } else if (kind === "agent_message_chunk") {
-      this.reply.append(update.messageId, textOf(contentOnWire(update, notification, entry)));
+      const text = textOf(contentOnWire(update, notification, entry));
+      this.reply.append(update.messageId, text);
+      this.listener.text(text, entry);
     } else if (kind === "agent_message" && update.content !== undefined) {
-      this.reply.replace(update.messageId, textOf(contentOnWire(update, notification, entry)));
+      this.listener.text(
+        this.reply.replace(update.messageId, textOf(contentOnWire(update, notification, entry))),
+        entry,
+      );
     } else if (kind === "tool_call" || kind === "tool_call_update") this.updateToolCall(update);
   }
 

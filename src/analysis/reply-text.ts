@@ -8,15 +8,12 @@ interface ReplyMessage {
   parts: string[];
 }
 
-/** The text of one turn. Unless `keep` is set it is only passed on, so memory does not grow with it. */
+/** The text of one turn. Unless `keep` is set it is only measured, so memory does not grow with it. */
 export class ReplyText {
   private readonly kept = new Map<unknown, ReplyMessage>();
   private last?: ReplyMessage;
 
-  constructor(
-    private readonly keep: boolean,
-    private readonly emit: (text: string) => void,
-  ) {}
+  constructor(private readonly keep: boolean) {}
 
   get text(): string {
     return [...this.kept.values()].map(({ parts }) => parts.join("")).join("");
@@ -24,14 +21,14 @@ export class ReplyText {
 
   append(id: unknown, text: string): void {
     this.extend(this.messageFor(id), text);
-    this.emit(text);
   }
 
-  /** Version 2 may send a message whole, in place of its chunks. What was shown is not shown again. */
-  replace(id: unknown, text: string): void {
+  /** Version 2 may send a message whole, in place of its chunks. Returns the part that is news. */
+  replace(id: unknown, text: string): string {
     const message = this.messageFor(id);
-    this.emit(text.startsWith(message.head) ? text.slice(message.length) : `\n${text}`);
+    const news = text.startsWith(message.head) ? text.slice(message.length) : `\n${text}`;
     this.extend(Object.assign(message, { head: "", length: 0, parts: [] }), text);
+    return news;
   }
 
   private extend(message: ReplyMessage, text: string): void {

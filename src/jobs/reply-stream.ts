@@ -29,6 +29,8 @@ export class ReplyStream {
   readonly conversation: Conversation;
   private readonly masker?: StreamMasker;
   private gathered = "";
+  /** It is one chunk, in which the recorder found no secret. */
+  private clean = false;
 
   constructor(
     private readonly run: Run,
@@ -38,9 +40,10 @@ export class ReplyStream {
     this.masker = recorder.redactor && new StreamMasker(recorder.redactor);
     this.conversation = analysis.attach(
       new Conversation(analysis, !sink.text, {
-        text: (text) => {
+        text: (text, { redacted }) => {
           if (!sink.text) return;
           if (this.gathered === "") queueMicrotask(() => this.send(false));
+          this.clean = this.gathered === "" && !redacted;
           this.gathered += text;
         },
         toolCall: (call, change) => {
@@ -74,8 +77,10 @@ export class ReplyStream {
   private send(all: boolean): void {
     const { masker, gathered } = this;
     this.gathered = "";
-    const text = masker ? masker.push(gathered) + (all ? masker.flush() : "") : gathered;
-    const drained = text === "" ? undefined : this.sink.text?.(text);
-    if (drained) for (const connection of this.run.connections) connection.pauseUntil(drained);
+    const parts = masker ? [...masker.push(gathered, this.clean), all ? masker.flush() : ""] : [gathered];
+    for (const text of parts.filter(Boolean)) {
+      const drained = this.sink.text?.(text);
+      if (drained) for (const connection of this.run.connections) connection.pauseUntil(drained);
+    }
   }
 }

@@ -15,7 +15,8 @@ export function replaceLoneSurrogates(source: string): string {
 }
 
 function nestsTooDeep(source: string): boolean {
-  // A level of objects costs five characters, so most frames are cleared without a scan.
-  if (source.length <= (source.includes("[") ? 2 : 5) * MAX_DEPTH) return false;
-  return nestsDeeperThan(source, MAX_DEPTH);
+  // A level costs two characters for an array and five for an object, so most frames need no scan.
+  let arrays = 0;
+  for (let at = source.indexOf("["); at >= 0 && arrays < MAX_DEPTH; at = source.indexOf("[", at + 1)) arrays++;
+  return source.length > 2 * arrays + 5 * (MAX_DEPTH - arrays) && nestsDeeperThan(source, MAX_DEPTH);
 }

@@ -6,8 +6,8 @@ const INVISIBLE =
   /\ufeff|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]|[\x00-\x20]/y;
 
 /** The JSON object or array that a line holds, alone or behind characters that a terminal would not show. */
-export function findFrame(text: string): (Json & { prefix?: string }) | undefined {
-  if (text.charCodeAt(0) === 0x7b) return text.endsWith("}") ? parseJson(text) : parseContainer(text);
+export function findFrame(text: string, parse = parseJson): (Json & { prefix?: string }) | undefined {
+  if (text.charCodeAt(0) === 0x7b && text.charCodeAt(text.length - 1) === 0x7d) return parse(text);
   let start = 0;
   for (INVISIBLE.lastIndex = 0; INVISIBLE.test(text); ) start = INVISIBLE.lastIndex;
   const prefix = text.slice(0, start);

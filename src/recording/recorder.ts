@@ -1,8 +1,9 @@
 import { type Block, MAX_LINE_BYTES } from "../framer/line-framer.ts";
 import { splitLines } from "../framer/split-lines.ts";
 import { replaceLoneSurrogates, stopsJq } from "../json/jq-limits.ts";
+import { RepeatParser } from "../json/repeat-parser.ts";
 import { stringify } from "../json/stringify.ts";
-import type { Json, JsonObject } from "../json/value.ts";
+import { type Json, type JsonObject, parseJson } from "../json/value.ts";
 import { createEntry, type Direction, type Entry } from "./entry.ts";
 import { EntryWriter } from "./entry-writer.ts";
 import { findFrame } from "./find-frame.ts";
@@ -29,6 +30,7 @@ export class Recorder {
   broken = false;
   private readonly writer: EntryWriter;
   private readonly started = performance.now();
+  private readonly parser = new RepeatParser();
   private lines = 0;
 
   constructor(private readonly options: RecorderOptions) {
@@ -56,7 +58,7 @@ export class Recorder {
       entry.eol = line.eol;
       if (piece) entry.piece = true;
       if (deliberate) entry.deliberate = true;
-      fill(entry, line.text, line.utf8 ? undefined : bytes.subarray(line.start, line.end));
+      fill(entry, line.text, line.utf8 ? undefined : bytes.subarray(line.start, line.end), this.parser.parse);
       if (redactor && suspect >= 0 && suspect < line.end) {
         mask(entry, redactor);
         // Masking may have taught it a secret that the next lines repeat.
@@ -97,8 +99,8 @@ export class Recorder {
 }
 
 /** Decides what the line is stored as: a frame, unless that would lose bytes or stop jq. */
-function fill(entry: Entry, text: string, notUtf8: Buffer | undefined): void {
-  const frame = entry.direction === "stderr" || entry.piece ? undefined : findFrame(text);
+function fill(entry: Entry, text: string, notUtf8: Buffer | undefined, parse = parseJson): void {
+  const frame = entry.direction === "stderr" || entry.piece ? undefined : findFrame(text, parse);
   entry.json = frame;
   entry.prefix = frame?.prefix;
   if (notUtf8) entry.bytes = notUtf8;

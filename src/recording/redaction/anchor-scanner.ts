@@ -9,6 +9,8 @@ export interface Anchor<T> {
 export const MIN_ANCHOR_LENGTH = 3;
 
 const CONFIRM_BYTES = 512;
+// Of English and JSON; what is not here is rarer still.
+const RAREST_FIRST = "kvbywgfpmucdlhrsnioate ";
 const FOLD_CASE = 0xdfdfdf;
 
 const slotOf = (threeBytes: number): number => Math.imul(threeBytes & FOLD_CASE, 0x9e3779b1) >>> 16;
@@ -16,7 +18,7 @@ const slotOf = (threeBytes: number): number => Math.imul(threeBytes & FOLD_CASE,
 /**
  * Finds any number of anchors in one pass. Every byte of every frame goes through here, and one regular
  * expression for them all is several times slower. It hashes three bytes at every other offset, so an
- * anchor is filed twice: under its first three bytes, and under the three that start at its second.
+ * anchor is filed twice: under the first three and the last three of its four rarest bytes.
  */
 export class AnchorScanner<T> {
   private readonly occupied = new Uint8Array(2 ** 16);
@@ -24,30 +26,44 @@ export class AnchorScanner<T> {
 
   add(anchor: Anchor<T>): void {
     const bytes = Buffer.from(anchor.text, "latin1");
-    this.file(bytes.readUIntLE(0, 3), anchor, 0);
-    if (bytes.length > 3) this.file(bytes.readUIntLE(1, 3), anchor, 1);
+    const at = rarestFour(anchor.text);
+    this.file(bytes.readUIntLE(at, 3), anchor, at);
+    if (bytes.length > 3) this.file(bytes.readUIntLE(at + 1, 3), anchor, at + 1);
     else for (let next = 0x20; next < 0x60; next++) this.file(bytes.readUInt16LE(1) | (next << 16), anchor, 1);
   }
 
-  /** The offset of the first anchor at or after `from` that `accept` takes, or -1. */
-  find(bytes: Buffer, from: number, accept: (tag: T) => boolean = () => true): number {
+  /** The offset of the first anchor at or after `from`, or -1. */
+  first(bytes: Buffer, from: number): number {
+    return this.scan(bytes, from, (anchor, start) => matches(anchor, bytes, start));
+  }
+
+  /** The tags of all anchors in `bytes`. */
+  tagsIn(bytes: Buffer): Set<T> {
+    const tags = new Set<T>();
+    this.scan(bytes, 0, (anchor, start) => {
+      if (!tags.has(anchor.tag) && matches(anchor, bytes, start)) tags.add(anchor.tag);
+      return false;
+    });
+    return tags;
+  }
+
+  private scan(bytes: Buffer, from: number, stopAt: (anchor: Anchor<T>, start: number) => boolean): number {
+    const { occupied, slots } = this;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    for (let at = this.skip(view, from); at + 3 <= bytes.length; at = this.skip(view, at + 2)) {
-      for (const { anchor, shift } of this.slots.get(slotOf(bytes.readUIntLE(at, 3))) ?? []) {
-        const start = at - shift;
-        if (start >= from && matches(anchor, bytes, start) && accept(anchor.tag)) return start;
+    for (
+      let block = skipClear(occupied, view, from);
+      block < bytes.length;
+      block = skipClear(occupied, view, block + 8)
+    ) {
+      for (let at = block; at < block + 8 && at + 3 <= bytes.length; at += 2) {
+        const slot = slotOf(view.getUint16(at, true) | (view.getUint8(at + 2) << 16));
+        if (occupied[slot] === 0) continue;
+        for (const { anchor, shift } of slots.get(slot) ?? []) {
+          if (at - shift >= from && stopAt(anchor, at - shift)) return at - shift;
+        }
       }
     }
     return -1;
-  }
-
-  /** The hot loop, kept apart so that it compiles tight. It stops short of the last bytes. */
-  private skip(view: DataView, from: number): number {
-    const { occupied } = this;
-    const last = view.byteLength - 4;
-    let at = from;
-    while (at <= last && occupied[slotOf(view.getInt32(at, true))] === 0) at += 2;
-    return at;
   }
 
   private file(threeBytes: number, anchor: Anchor<T>, shift: number): void {
@@ -57,6 +73,27 @@ export class AnchorScanner<T> {
     if (filed) filed.push({ anchor, shift });
     else this.slots.set(slot, [{ anchor, shift }]);
   }
+}
+
+function rarestFour(text: string): number {
+  const commonness = [...text.toLowerCase()].map((character) => RAREST_FIRST.indexOf(character) + 1);
+  const scores = commonness.slice(3).map((_, at) => commonness.slice(at, at + 4).reduce((sum, score) => sum + score));
+  return Math.max(0, scores.indexOf(Math.min(...scores)));
+}
+
+/** The hot loop: the start of the next eight bytes that may hold an anchor. It stops short of the end. */
+function skipClear(occupied: Uint8Array, view: DataView, from: number): number {
+  const last = view.byteLength - 10;
+  let at = from;
+  for (; at <= last; at += 8) {
+    const hits =
+      (occupied[slotOf(view.getInt32(at, true))] as number) |
+      (occupied[slotOf(view.getInt32(at + 2, true))] as number) |
+      (occupied[slotOf(view.getInt32(at + 4, true))] as number) |
+      (occupied[slotOf(view.getInt32(at + 6, true))] as number);
+    if (hits !== 0) break;
+  }
+  return at;
 }
 
 function matches({ text, confirm }: Anchor<unknown>, bytes: Buffer, start: number): boolean {

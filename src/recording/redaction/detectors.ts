@@ -20,7 +20,7 @@ export interface Detector {
 /** Matches of a pattern that ends with a `value` group, and may have a `name` group that `accept` judges. */
 function matchesOf(pattern: RegExp, text: string, label: string, accept?: typeof setsSecret): Secret[] {
   const secrets: Secret[] = [];
-  for (const match of text.matchAll(pattern)) {
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const { name = label, value = "" } = match.groups ?? {};
     const end = match.index + match[0].length;
     if (!accept || accept(name, value)) secrets.push({ start: end - value.length, end, name, learn: true });
@@ -50,7 +50,7 @@ export const TOKEN_SHAPES: Detector[] = [
   shape("github-token", ["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], /gh[pousr]_[A-Za-z0-9]{20,512}/),
   shape("github-token", ["github_pat_"], /github_pat_\w{20,512}/),
   shape("gitlab-token", ["glpat-"], /glpat-[\w-]{20,512}/),
-  shape("slack-token", ["xox"], /xox[abeprs]-[\w-]{10,512}/),
+  shape("slack-token", ["xoxa", "xoxb", "xoxe", "xoxp", "xoxr", "xoxs"], /xox[abeprs]-[\w-]{10,512}/),
   shape("aws-key-id", ["AKIA", "ASIA"], /A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9+/])/),
   shape("google-key", ["AIza"], /AIza[\w-]{35}(?![A-Za-z0-9+/])/),
   shape("google-token", ["ya29."], /ya29\.[\w.-]{20,4096}/),
@@ -80,7 +80,9 @@ export const DETECTORS: Detector[] = [
   ...TOKEN_SHAPES,
   {
     anchors: ["://", ":\\/\\/"],
-    confirm: /^[^\s"]*[@=]|^[^\s"]{512}/,
+    // Most URLs have neither a user nor a parameter that could be secret.
+    confirm:
+      /^[^\s"@?#]*(?:@|[?#][^\s"]*?(?:@|key|token|secret|pass|pwd|pat|auth|bearer|cred|dsn|sig|cookie))|^[^\s"]{512}/i,
     find: (text) => [
       ...matchesOf(URL_PASSWORD, text, "password"),
       ...matchesOf(URL_TOKEN, text, "token"),
@@ -93,7 +95,10 @@ export const DETECTORS: Detector[] = [
     find: (text) => [...matchesOf(HEADER, text, ""), ...matchesOf(COOKIE, text, "")],
   },
   {
-    anchors: ["key", "oken", "cret", "sword", "sswd", "phrase", "rization", "okie"],
+    anchors: ["key", "oken", "cret", "sword", "sswd", "phrase", "rization", "okie"].flatMap((end) => [
+      `${end}"`,
+      `${end}\\"`,
+    ]),
     confirm: /^\w+\\?"\s*:\s*\\?"/,
     find: (text) => matchesOf(JSON_MEMBER, text, "", holdsCredential),
   },

@@ -36,7 +36,7 @@ export class Redactor {
 
   /** The offset of the next bytes that could be part of a secret, or -1. Lines before it need no masking. */
   nextSuspect(bytes: Buffer, from: number): number {
-    return this.unanchored.length > 0 ? from : this.scanner.find(bytes, from);
+    return this.unanchored.length > 0 ? from : this.scanner.first(bytes, from);
   }
 
   maskText(text: string): string {
@@ -56,7 +56,7 @@ export class Redactor {
     const fields = fieldsOf(source, value);
     const knownBefore = this.known.size;
     for (const field of fields) {
-      field.secrets.push(...this.detect(field.text));
+      field.secrets = field.secrets.concat(this.detect(field.text));
       this.learnFrom(field.text, field.secrets);
     }
     const masks = fields.flatMap(({ start, text, secrets }) => {
@@ -83,12 +83,10 @@ export class Redactor {
   /** Every secret in `text`, in no order and perhaps overlapping. */
   detect(text: string): Secret[] {
     if (text.length < MIN_SECRET_LENGTH) return [];
-    const finders = new Set(this.unanchored);
-    this.scanner.find(Buffer.from(text), 0, (finder) => {
-      if (finder) finders.add(finder);
-      return false;
-    });
-    return [...finders].flatMap((find) => find(text));
+    let secrets: Secret[] = [];
+    for (const find of this.scanner.tagsIn(Buffer.from(text))) if (find) secrets = secrets.concat(find(text));
+    for (const find of this.unanchored) secrets = secrets.concat(find(text));
+    return secrets;
   }
 
   private learnFrom(text: string, secrets: Secret[]): boolean {

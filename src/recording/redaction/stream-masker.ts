@@ -11,12 +11,20 @@ export class StreamMasker {
 
   constructor(private readonly redactor: Redactor) {}
 
-  push(chunk: string): string {
+  /** `clean` says that the chunk holds no secret by itself, so that only its two ends need a look. */
+  push(chunk: string, clean = false): string[] {
+    if (clean && chunk.length > 2 * MAX_HELD) {
+      const head = this.push(chunk.slice(0, MAX_HELD)).join("") + this.held;
+      const tail = chunk.slice(-MAX_HELD);
+      this.held = tail.slice(this.safeLength(tail));
+      // Apart, since joining them would copy the whole chunk.
+      return [head, chunk.slice(MAX_HELD, chunk.length - this.held.length)];
+    }
     const text = this.held + chunk;
     const tail = text.slice(-MAX_HELD);
     const cut = text.length - tail.length + this.safeLength(tail);
     this.held = text.slice(cut);
-    return this.redactor.maskText(text.slice(0, cut));
+    return [this.redactor.maskText(text.slice(0, cut))];
   }
 
   flush(): string {

@@ -1,0 +1,57 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+export interface Contender {
+  name: string;
+  /** Undefined for a peer tool whose path is not in the environment. */
+  command: string[] | undefined;
+}
+
+export interface Scenario {
+  name: string;
+  contenders: Contender[];
+  runs?: number;
+  /** Files to put in the folder that each run starts in. */
+  files?: Record<string, string>;
+}
+
+export interface Sample {
+  ms: number;
+  /** Of the tool's own process. Zero where there is no /proc. */
+  peakMb: number;
+}
+
+function peakMbOf(pid: number | undefined): number {
+  try {
+    return Number(/VmHWM:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1000;
+  } catch {
+    return 0;
+  }
+}
+
+/** Times one whole process in a scratch folder, with its stdout discarded. */
+export async function measure([program = "", ...args]: string[], files: Scenario["files"] = {}): Promise<Sample> {
+  const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "wiredbg-bench-"));
+  for (const [name, content] of Object.entries(files)) fs.writeFileSync(path.join(cwd, name), content);
+  const stderr = fs.openSync(path.join(cwd, "stderr"), "w");
+  const started = performance.now();
+  const child = spawn(program, args, {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: cwd },
+    stdio: ["ignore", "ignore", stderr],
+  });
+  let peakMb = 0;
+  const sampler = setInterval(() => {
+    peakMb = Math.max(peakMb, peakMbOf(child.pid));
+  }, 20);
+  const [code] = await once(child, "exit");
+  const ms = performance.now() - started;
+  clearInterval(sampler);
+  fs.closeSync(stderr);
+  if (code !== 0) throw new Error(`${program} ${args.join(" ")} exited with ${code}; see ${cwd}`);
+  fs.rmSync(cwd, { recursive: true });
+  return { ms, peakMb };
+}
