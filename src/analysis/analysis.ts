@@ -68,8 +68,8 @@ export class Analysis implements Context {
     if (kind === "notification") {
       for (const hook of hooks.notification) hook(message, entry);
     } else if (kind === "request") {
-      const [exchange, displaced] = this.open.begin(message, entry);
-      for (const hook of hooks.request) hook(exchange, displaced);
+      const [exchange, twin] = this.open.begin(message, entry);
+      for (const hook of hooks.request) hook(exchange, twin);
     } else if (kind === "response") {
       const exchange = this.open.settle(message, entry);
       if (exchange) for (const hook of hooks.response) hook(exchange, message, entry);

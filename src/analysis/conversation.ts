@@ -47,14 +47,14 @@ export class Conversation implements Observer {
       this.callsOfTurn = new Map([...this.callsOfTurn].filter(([, { status }]) => !/completed|failed/.test(status)));
     } else if (exchange.method === PERMISSION_METHOD) {
       const { toolCall, title } = readPermissionRequest(paramsOf(exchange.request));
-      if (!this.callsOfTurn.has(String(toolCall.toolCallId))) this.updateToolCall({ title, ...toolCall });
+      if (!this.callsOfTurn.has(asString(toolCall.toolCallId) ?? "")) this.updateToolCall({ title, ...toolCall });
     }
   }
 
   response(exchange: Exchange, response: Message): void {
     if (exchange.method !== PERMISSION_METHOD) return;
     const { toolCall, options } = readPermissionRequest(paramsOf(exchange.request));
-    const call = this.callsOfTurn.get(String(toolCall.toolCallId));
+    const call = this.callsOfTurn.get(asString(toolCall.toolCallId) ?? "");
     if (!call) return;
     const { optionId } = asObject(resultOf(response).outcome);
     call.permission = errorOf(response) ? "refused" : (options.find(({ id }) => id === optionId)?.kind ?? "cancelled");

@@ -6,17 +6,15 @@ const keyOf = (conn: number, owedBy: Side, id: string | undefined): string => `$
 
 /** Requests that wait for an answer. Each side of each connection counts its own ids. */
 export class OpenExchanges {
-  private readonly open = new Map<string, Exchange>();
+  /** Requests that share an id are answered oldest first. */
+  private readonly open = new Map<string, Exchange[]>();
 
   list(conn?: number): Exchange[] {
-    return [...this.open.values()].filter(({ entry }) => conn === undefined || entry.conn === conn);
+    return [...this.open.values()].flat().filter(({ entry }) => conn === undefined || entry.conn === conn);
   }
 
-  find(conn: number, owedBy: Side, id: string | undefined): Exchange | undefined {
-    return this.open.get(keyOf(conn, owedBy, id));
-  }
-
-  begin(request: Message, entry: Entry): [exchange: Exchange, displaced: Exchange | undefined] {
+  /** `twin` is a request that is still open under the same id. */
+  begin(request: Message, entry: Entry): [exchange: Exchange, twin: Exchange | undefined] {
     const owedBy = authorOf(entry) === "client" ? "peer" : "client";
     const exchange: Exchange = {
       method: String(request.value.method),
@@ -25,20 +23,22 @@ export class OpenExchanges {
       entry,
       owedBy,
     };
-    const displaced = this.find(entry.conn, owedBy, exchange.id);
-    this.open.set(keyOf(entry.conn, owedBy, exchange.id), exchange);
-    return [exchange, displaced];
+    const key = keyOf(entry.conn, owedBy, exchange.id);
+    const queue = this.open.get(key);
+    if (queue) queue.push(exchange);
+    else this.open.set(key, [exchange]);
+    return [exchange, queue?.[0]];
   }
 
   settle(response: Message, entry: Entry): Exchange | undefined {
     const key = keyOf(entry.conn, authorOf(entry), idOf(response));
-    const exchange = this.open.get(key);
-    this.open.delete(key);
-    return exchange;
+    const queue = this.open.get(key);
+    if (queue?.length === 1) this.open.delete(key);
+    return queue?.shift();
   }
 
   /** Nothing more can be answered on a connection that has ended. */
   drop(conn: number): void {
-    for (const [key, { entry }] of this.open) if (entry.conn === conn) this.open.delete(key);
+    for (const [key, [first]] of this.open) if (first?.entry.conn === conn) this.open.delete(key);
   }
 }

@@ -1,3 +1,4 @@
+import { clip } from "../base/wording.ts";
 import { asString, isObject, type JsonObject, stringsIn } from "../json/value.ts";
 import { isStateless, revisionAsked } from "../mcp/revisions.ts";
 import { type Call, errorOf, type Message, paramsOf, resultOf } from "../wire/message.ts";
@@ -38,10 +39,15 @@ export function dialectAgreed(call: Call, response: Message): Dialect | undefine
   return version === undefined ? undefined : { ...offered, version };
 }
 
-/** "session/new (id 2, line 4)". An `initialize` also says which protocol's it is. */
+/** Its method. An `initialize` also says which protocol's it is. */
+export function nameOfExchange(exchange: Exchange): string {
+  if (exchange.method !== "initialize") return clip(exchange.method, 100);
+  return `${dialectOffered(callOf(exchange))?.protocol.toUpperCase()} initialize`;
+}
+
+/** "session/new (id 2, line 4)" */
 export function describeExchange(exchange: Exchange): string {
-  const protocol = exchange.method === "initialize" ? dialectOffered(callOf(exchange))?.protocol.toUpperCase() : "";
-  return `${protocol} ${exchange.method.slice(0, 100)} (id ${exchange.id.slice(0, 60)}, line ${exchange.entry.line})`.trim();
+  return `${nameOfExchange(exchange)} (id ${clip(exchange.id, 60)}, line ${exchange.entry.line})`;
 }
 
 export function isHandshake(exchange: Exchange): boolean {

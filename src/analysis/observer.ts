@@ -26,8 +26,8 @@ export interface Observer {
   oddLine?(entry: Entry): void;
   /** Every JSON object in a frame or batch, JSON-RPC or not. */
   message?(message: Message, entry: Entry): void;
-  /** `displaced` is a request that was still open under the same id. */
-  request?(exchange: Exchange, displaced: Exchange | undefined): void;
+  /** `twin` is a request that was still open under the same id. */
+  request?(exchange: Exchange, twin: Exchange | undefined): void;
   response?(exchange: Exchange, response: Message, entry: Entry): void;
   /** A response to no open request. */
   stray?(response: Message, entry: Entry): void;

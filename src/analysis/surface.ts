@@ -7,7 +7,7 @@ import { asString, type JsonObject, objectsIn, pluck, stringsIn } from "../json/
 import { type List, listFor } from "../mcp/lists.ts";
 import { isStateless, readServerInfo } from "../mcp/revisions.ts";
 import type { Entry } from "../recording/entry.ts";
-import { errorOf, type Message, paramsOf, resultOf } from "../wire/message.ts";
+import { errorOf, type Message, resultOf } from "../wire/message.ts";
 import { callOf, type Dialect, dialectAgreed, isHandshake } from "./handshake.ts";
 import type { Exchange, Observer } from "./observer.ts";
 
@@ -47,6 +47,8 @@ export class Surface implements Observer {
     if (SESSION_OPENERS.has(method)) {
       this.sessionId = asString(params.sessionId ?? result.sessionId);
       this.cwd = asString(params.cwd);
+      // Version 2 may list them here, and then sends no update.
+      if (result.availableCommands) this.commands = pluck(result.availableCommands, "name");
     }
   }
 
@@ -59,7 +61,7 @@ export class Surface implements Observer {
   }
 
   private readHandshake(exchange: Exchange, response: Message): void {
-    const dialect = dialectAgreed({ method: exchange.method, params: paramsOf(exchange.request) }, response);
+    const dialect = dialectAgreed(callOf(exchange), response);
     if (!dialect) return;
     const result = resultOf(response);
     for (const version of [dialect.version, ...stringsIn(result.supportedVersions).filter(isStateless)]) {

@@ -1,12 +1,14 @@
-import type { PromptResult } from "../jobs/prompt.ts";
 import type { ReplySink } from "../jobs/reply-stream.ts";
-import { renderOutcome, renderPeer, renderReplayCount, renderToolCall } from "../render/summary.ts";
+import type { TalkResult } from "../jobs/talk-result.ts";
+import { renderReplayCount, renderSession, renderToolCall } from "../render/summary.ts";
 import { inert } from "../render/terminal-text.ts";
 import { print } from "./output.ts";
 
-/** Shows a session as it happens: who the agent is, then its replies with their tool calls, then the outcome. */
+/** Shows a session as it happens: who the agent is, then its replies with their tool calls. */
 export class ReplyPrinter {
   private introduced = false;
+  /** Waits for the turn's first output, so that a turn that fails at once shows no empty reply. */
+  private heading = "";
   private replied = false;
   private midLine = false;
 
@@ -15,23 +17,33 @@ export class ReplyPrinter {
   readonly sink: ReplySink = {
     ready: (summary) => {
       this.introduced = true;
-      print(renderPeer(summary, false) + (this.loads ? renderReplayCount(summary) : ""));
+      print(renderSession(summary) + (this.loads ? renderReplayCount(summary) : ""));
     },
     turn: (index) => {
-      this.replied = true;
-      print(`${this.endLine()}\n--- response${index > 0 ? ` ${index + 1}` : ""} ---\n`);
+      this.heading += `\n--- response${index > 0 ? ` ${index + 1}` : ""} ---\n`;
     },
     text: (text) => {
+      this.printHeading();
       this.midLine = !text.endsWith("\n");
       return print(inert(text));
     },
-    toolCall: (call, change) => void print(this.endLine() + renderToolCall(call, change)),
+    toolCall: (call, change) => {
+      this.printHeading();
+      print(this.endLine() + renderToolCall(call, change));
+    },
   };
 
-  /** What is left to print when the run is over. */
-  rest(result: PromptResult): string {
-    const before = this.introduced ? this.endLine() : renderPeer(result, false);
-    return before + (this.replied ? "\n" : "") + renderOutcome(result);
+  /** What is left to print before the outcome. */
+  finish(result: TalkResult): string {
+    if (result.ok) this.printHeading();
+    return (this.introduced ? this.endLine() : renderSession(result)) + (this.replied ? "\n" : "");
+  }
+
+  private printHeading(): void {
+    if (this.heading === "") return;
+    print(this.endLine() + this.heading);
+    this.heading = "";
+    this.replied = true;
   }
 
   private endLine(): string {

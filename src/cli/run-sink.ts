@@ -1,12 +1,14 @@
 import { addAbortSignal } from "node:stream";
 import { text } from "node:stream/consumers";
 import { UsageError } from "../base/errors.ts";
+import type { ReplySink } from "../jobs/reply-stream.ts";
 import type { TalkResult } from "../jobs/talk-result.ts";
 import { printableJson } from "../json/printable.ts";
 import { renderEntry } from "../render/entry-line.ts";
 import { inertLine } from "../render/terminal-text.ts";
 import type { RunSink } from "../session/options.ts";
 import { note, print, printToStderr } from "./output.ts";
+import type { ReplyPrinter } from "./reply-printer.ts";
 import type { RunFlags } from "./shared-flags.ts";
 
 export async function runSink({ verbose, permission }: RunFlags): Promise<RunSink> {
@@ -14,6 +16,10 @@ export async function runSink({ verbose, permission }: RunFlags): Promise<RunSin
     ...mirror(verbose),
     askPermission: permission === "ask" ? (await import("./ask-permission.ts")).permissionAsker() : undefined,
   };
+}
+
+export async function replySink(flags: RunFlags, printer: ReplyPrinter): Promise<ReplySink> {
+  return { ...(await runSink(flags)), ...(flags.json ? {} : printer.sink) };
 }
 
 /** Notes and, if `verbose`, entries, on stderr. `label` tells parallel runs apart. */

@@ -20,12 +20,15 @@ export interface ListedTarget {
 export interface ListResult {
   ok: boolean;
   targets: ListedTarget[];
-  /** Files that could not be read. */
+  /** Entries whose name belongs to an earlier source. */
+  hidden: { id: string; source: string }[];
+  /** Files and entries that could not be read. */
   problems: string[];
 }
 
 export async function list({ config, redact }: { config?: string; redact: boolean }): Promise<ListResult> {
-  const { targets, problems } = await allTargets(config);
+  const { targets, hidden, problems } = await allTargets(config);
+  problems.push(...[...targets, ...hidden].flatMap(({ problem }) => problem ?? []));
   const listed = targets.map((target) => ({
     id: target.id,
     name: target.displayName ?? null,
@@ -35,7 +38,14 @@ export async function list({ config, redact }: { config?: string; redact: boolea
     source: target.source,
     installed: target.remote ? null : isInstalled(launchOf(target, target.cwd ?? os.tmpdir())),
   }));
-  const result = { ok: problems.length === 0, targets: listed, problems };
+  // A user who overrides the catalogue means to; one whose own entry has no effect needs to hear of it.
+  const unused = hidden.filter(({ source }) => source !== "catalogue" && source !== config);
+  const result = {
+    ok: problems.length === 0,
+    targets: listed,
+    hidden: unused.map(({ id, source }) => ({ id, source })),
+    problems,
+  };
   if (!redact) return result;
   const redactor = new Redactor(process.env, ...targets.flatMap(({ env, remote }) => [env, remote?.headers ?? {}]));
   return JSON.parse(redactor.maskJson({ value: result, source: stringify(result) }));

@@ -46,8 +46,15 @@ export async function mcpProbe(
     await configure(session, options);
     await run.allowTime(options.wait, Promise.race([run.when(() => seen.listed), session.connection.transport.ended]));
     const called = run.when(() => seen.called).then(() => delay(AFTER_CALL_MS, undefined, { ref: false }));
-    for (const text of options.prompts) if (!seen.called) await session.prompt(text, called);
+    if (replies) sink.ready?.(describeRun(run));
+    for (const [index, text] of options.prompts.entries()) {
+      if (seen.called) break;
+      sink.turn?.(index);
+      await session.prompt(text, called);
+      replies?.flush();
+    }
   });
+  replies?.flush();
   const { handshake, sessionId } = run.analysis.surface;
   const delivered = sessionId !== undefined;
   const furthest = (["called", "listed", "connected"] as const).find((milestone) => seen[milestone]);

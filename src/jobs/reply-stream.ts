@@ -4,6 +4,9 @@ import type { RunSink } from "../session/options.ts";
 import type { Run } from "../session/run.ts";
 import type { TalkResult } from "./talk-result.ts";
 
+// The result holds the text twice, and one string cannot be much more than twice this.
+const MAX_KEPT_LENGTH = 210e6;
+
 export interface ReplySink extends RunSink {
   /** The session is open and set up. */
   ready?(summary: TalkResult & Partial<ReplyFields>): void;
@@ -31,6 +34,7 @@ export class ReplyStream {
   private gathered = "";
   /** It is one chunk, in which the recorder found no secret. */
   private clean = false;
+  private keptLength = 0;
 
   constructor(
     private readonly run: Run,
@@ -41,7 +45,7 @@ export class ReplyStream {
     this.conversation = analysis.attach(
       new Conversation(analysis, !sink.text, {
         text: (text, { redacted }) => {
-          if (!sink.text) return;
+          if (!sink.text) return this.countKept(text);
           if (this.gathered === "") queueMicrotask(() => this.send(false));
           this.clean = this.gathered === "" && !redacted;
           this.gathered += text;
@@ -72,6 +76,14 @@ export class ReplyStream {
       tool_calls: toolCalls,
       replayed_updates: replayedUpdates,
     };
+  }
+
+  private countKept(text: string): void {
+    this.keptLength += text.length;
+    if (this.keptLength <= MAX_KEPT_LENGTH) return;
+    this.run.giveUp(`The reply is longer than the ${MAX_KEPT_LENGTH / 1e6} million characters that --json can hold.`, {
+      hint: "Without --json it is streamed, at any length.",
+    });
   }
 
   private send(all: boolean): void {

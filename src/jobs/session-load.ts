@@ -1,6 +1,7 @@
 import { Analysis } from "../analysis/analysis.ts";
 import { UsageError } from "../base/errors.ts";
 import { readRecording } from "../recording/reader.ts";
+import { holdsMask } from "../recording/redaction/redactor.ts";
 import { restoreWorkdir, type Workdir } from "../session/workdir.ts";
 import type { Target } from "../targets/target.ts";
 import { type PromptOptions, type PromptResult, prompt } from "./prompt.ts";
@@ -25,6 +26,9 @@ export async function sessionLoad(
     throw new UsageError(
       from ? `${from} records no ACP session.` : "Say which session: --session-id ID, or --from RECORDING.",
     );
+  }
+  if (options.sessionId === undefined && holdsMask(sessionId)) {
+    throw new UsageError(`The session id in ${from} is masked. Give it with --session-id.`);
   }
   const workdir = options.workdir === undefined && recorded?.workdir ? restoreWorkdir(recorded.workdir) : undefined;
   return prompt(target, { ...options, load: { sessionId, workdir } }, sink, signal);

@@ -71,9 +71,7 @@ export function describeRun(run: Run): TalkResult {
 function failureOf(run: Run, found: Finding[]): { status: FailureStatus; message: string } | undefined {
   const failure = run.analysis.findings.failure();
   if (failure) return failure;
-  // The peer went away between two requests, so none was open to blame.
-  if (run.stopReason)
-    return { status: "failed", message: (found.find(({ rule }) => rule === "early-exit") ?? found[0])?.message ?? "" };
+  if (run.stopReason) return { status: "failed", message: found[0]?.message ?? run.stopReason };
   const offences = run.plan.options.strict ? found.filter(({ severity }) => severity !== "info") : [];
   if (offences.length === 0) return undefined;
   return { status: "failed", message: `--strict: ${[...new Set(offences.map(({ rule }) => rule))].join(", ")}` };

@@ -15,6 +15,7 @@ export async function talk(
   work: (run: Run, open: () => Promise<Peer>) => Promise<void>,
 ): Promise<Run> {
   const { target, only, command } = plan;
+  if (target.problem) throw new UsageError(target.problem);
   const protocol = plan.options.protocol ?? target.protocol ?? only;
   if (only && protocol !== only) {
     throw new UsageError(`${command} needs an ACP agent, and ${target.id} is an MCP server. Try \`wiredbg probe\`.`);
@@ -26,10 +27,19 @@ export async function talk(
     if (target.remote) run.fail(`${target.id} has a url, and ${command} talks only over stdio.`, { usage: true });
     await work(run, () => openPeer(run, guesses, peerRequestHandler(run)));
   } catch (error) {
+    if (error instanceof PeerGone) blameEarlyExit(run);
     run.stop("failed");
     if (!(error instanceof RunStopped || error instanceof PeerGone)) throw error;
   } finally {
     await run.close();
   }
   return run;
+}
+
+/** A peer that leaves between two requests has left none open, so no rule sees that it cut the run short. */
+function blameEarlyExit(run: Run): void {
+  const { findings } = run.analysis;
+  if (findings.failure()) return;
+  const exit = findings.list().find(({ rule }) => rule === "early-exit");
+  run.giveUp(`The next request could not be sent. ${exit?.message ?? ""}`, { side: "peer", hint: exit?.hint });
 }

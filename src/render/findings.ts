@@ -6,10 +6,11 @@ const PAINT = { error: colors.red, warning: colors.yellow, info: colors.cyan };
 
 export function renderFindings(findings: Finding[]): string {
   return findings
-    .map(({ rule, severity, side, line, count, message, hint }) => {
+    .map(({ rule, severity, side, line, count, message, hint }, index) => {
       const place = `${side}, line ${line}${count > 1 ? `, ${count} times` : ""}`;
       const body = inert(message).replaceAll("\n", "\n  ");
-      return `\n${PAINT[severity](severity)} ${colors.bold(rule)} (${place})\n  ${body}\n  ${colors.dim(`→ ${inertLine(hint)}`)}\n`;
+      const advice = findings[index + 1]?.hint === hint ? "" : `  ${colors.dim(`→ ${inertLine(hint)}`)}\n`;
+      return `\n${PAINT[severity](severity)} ${colors.bold(rule)} (${place})\n  ${body}\n${advice}`;
     })
     .join("");
 }

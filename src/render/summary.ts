@@ -38,32 +38,46 @@ function capabilityNames(capabilities: unknown, depth = 1): string {
     .join(", ");
 }
 
-/** Who the peer is. For a probe, `full` adds all else that it advertises. */
-export function renderPeer(result: TalkResult, full: boolean): string {
-  const { protocol_version, capabilities, session_id, config_options = [] } = result;
-  const fields: Field[] = [
+function peerFields(result: TalkResult): Field[] {
+  return [
     ["agent", result.agent_id],
     ["jsonl", result.jsonl],
     ["agent_name", result.agent_name],
     ["agent_version", result.agent_version],
+    ["protocol", result.protocol_version === null ? null : result.protocol],
+    ["protocol_version", result.protocol_version],
+    ["session_id", result.session_id],
   ];
-  if (protocol_version === null) return renderFields(fields);
-  fields.push(["protocol", result.protocol], ["protocol_version", protocol_version]);
-  fields.push(["all_versions", result.protocol_versions?.join(", ")]);
-  if (full && capabilities) fields.push(["capabilities", capabilityNames(JSON.parse(capabilities.source)) || "none"]);
-  fields.push(["session_id", session_id], ["auth_methods", result.auth_methods?.join(", ")]);
-  if (session_id) {
-    fields.push(listField("models", result.models, result.current_model_id));
-    fields.push(listField("modes ", result.modes, result.current_mode_id));
+}
+
+/** Who the agent is, and what it is set to. */
+export function renderSession(result: TalkResult): string {
+  return renderFields([...peerFields(result), ["model", result.current_model_id], ["mode", result.current_mode_id]]);
+}
+
+/** All that the peer advertises. */
+export function renderSurface(result: TalkResult): string {
+  const { capabilities, config_options = [] } = result;
+  const fields = peerFields(result);
+  if (result.protocol_version === null) return renderFields(fields);
+  fields.push(
+    ["all_versions", result.protocol_versions?.join(", ")],
+    ["capabilities", (capabilities && capabilityNames(JSON.parse(capabilities.source))) || "none"],
+    ["auth_methods", result.auth_methods?.join(", ")],
+    ...LISTS.map(({ name }) => listField(name.replace("resource_", ""), result[name])),
+  );
+  if (result.session_id) {
+    const others = config_options.filter(({ id, category }) => !["model", "mode"].includes(category ?? id));
+    fields.push(
+      listField("models", result.models, result.current_model_id),
+      listField("modes ", result.modes, result.current_mode_id),
+      ...others.map(
+        ({ id, values, current }): Field => ["option", `${id}: ${values.join(", ")} (current: ${current})`],
+      ),
+      listField("commands", result.commands),
+    );
   }
-  if (full && session_id) {
-    for (const { id, category, values, current } of config_options) {
-      const shown = ["model", "mode"].includes(category ?? id);
-      if (!shown) fields.push([`option ${id}`, `${values.join(", ")} (current: ${current})`]);
-    }
-    fields.push(listField("commands", result.commands));
-  }
-  return renderFields([...fields, ...LISTS.map(({ name }) => listField(name, result[name]))]);
+  return renderFields(fields);
 }
 
 /** How the run ended, and why. */
@@ -89,16 +103,18 @@ export function renderToolCall({ id, title, status, permission }: ToolCall, chan
 }
 
 export function renderAttachment(result: McpProbeResult): string {
-  const milestones = [
-    "mcp_http_advertised",
-    "mcp_sse_advertised",
-    "sentinel_delivered",
-    "initialize_observed",
-    "tools_list_observed",
-    "tool_call_observed",
-  ] as const;
-  const advice =
-    " (the agent took the server but did not contact it; it may attach lazily: try --prompt, --wait or another --transport)";
-  const attachment = result.attachment + (result.attachment === "unobserved" ? advice : "");
-  return renderFields([...milestones.map((name): Field => [name, result[name]]), ["attachment", attachment]], 20);
+  const lazily = " (it took the server but never contacted it; try --prompt, a longer --wait or another --transport)";
+  const fields: Field[] = [
+    ["mcp_http_advertised", result.mcp_http_advertised],
+    ["mcp_sse_advertised", result.mcp_sse_advertised],
+    ["sentinel_delivered", result.sentinel_delivered],
+    ["initialize_observed", result.initialize_observed],
+    ["tools_list_observed", result.tools_list_observed],
+    [
+      "tool_call_observed",
+      `${result.tool_call_observed}${result.stop_reason === undefined ? " (needs --prompt)" : ""}`,
+    ],
+    ["attachment", result.attachment + (result.attachment === "unobserved" ? lazily : "")],
+  ];
+  return `${renderFields(fields, 20)}\n`;
 }

@@ -5,7 +5,7 @@ import {
   permissionResult,
   readPermissionRequest,
 } from "../acp/permission.ts";
-import type { JsonObject } from "../json/value.ts";
+import { asString, type JsonObject } from "../json/value.ts";
 import type { RequestHandler } from "../wire/answer.ts";
 import { paramsOf } from "../wire/message.ts";
 import type { Run } from "./run.ts";
@@ -32,6 +32,6 @@ async function choose(run: Run, params: JsonObject): Promise<PermissionOption | 
   const { permission } = run.plan.options;
   if (permission === "allow" || permission === "reject") return optionFor(permission, options);
   const shown = options.map((option) => ({ ...option, name: run.mask(option.name) }));
-  const subject = run.mask(title ?? `tool call ${toolCall.toolCallId}`);
+  const subject = run.mask(title ?? `tool call ${asString(toolCall.toolCallId)}`);
   return options[(await run.plan.sink.askPermission?.(subject, shown, run.stopped)) ?? -1];
 }

@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import os from "node:os";
 import { Analysis } from "../analysis/analysis.ts";
 import type { Side } from "../analysis/observer.ts";
 import type { FailureStatus } from "../analysis/rule.ts";
@@ -19,10 +18,20 @@ import type { RunOptions, RunSink } from "./options.ts";
 import { type LimitKind, Watchdog } from "./watchdog.ts";
 import { checkWorkdir, createWorkdir, leaveWorkdir, type Workdir } from "./workdir.ts";
 
+const MAX_PENDING_SHOWN = 100;
+
 export type StopReason = "timeout" | "interrupted" | "failed" | "bad_usage" | "recording_failed";
 
 /** Unwinds a job whose run cannot go on. It carries no message: the findings have that. */
 export class RunStopped extends Error {}
+
+interface FailureDetails {
+  hint?: string;
+  side?: Side;
+  status?: FailureStatus;
+  /** The user asked for something that cannot be. */
+  usage?: true;
+}
 
 export interface RunPlan {
   command: string;
@@ -52,10 +61,14 @@ export class Run {
 
   constructor(readonly plan: RunPlan) {
     const { command, target, options, sink, signal } = plan;
-    const chosen = plan.workdir ?? (options.workdir === undefined ? undefined : checkWorkdir(options.workdir));
-    this.file = createRecordingFile(options.out, `${target.id}-${command}`, options.file);
+    this.workdir = plan.workdir ?? (options.workdir === undefined ? createWorkdir() : checkWorkdir(options.workdir));
+    try {
+      this.file = createRecordingFile(options.out, `${target.id}-${command}`, options.file);
+    } catch (error) {
+      leaveWorkdir(this.workdir);
+      throw error;
+    }
     if (this.file.movedTo) sink.note?.(`${this.file.path} existed, and is now ${this.file.movedTo}`);
-    this.workdir = chosen ?? createWorkdir();
     const cwd = (options.workdir === undefined && target.cwd) || this.workdir.path;
     this.launch = launchOf(target, cwd, options.env);
     this.recorder = new Recorder({
@@ -76,7 +89,7 @@ export class Run {
       child_cwd: cwd,
       protocol_version: options.protocolVersion,
       format: FORMAT_VERSION,
-      wiredbg: { version: IDENTITY.version, command, pid: process.pid, host: os.hostname(), started: STARTED },
+      wiredbg: { version: IDENTITY.version, command, pid: process.pid, started: STARTED },
     });
     if (signal.aborted) this.interrupt();
     signal.addEventListener("abort", this.interrupt);
@@ -127,9 +140,13 @@ export class Run {
   }
 
   /** Ends the run for a cause that no frame shows. */
-  fail(message: string, details: { hint?: string; side?: Side; status?: FailureStatus; usage?: true } = {}): never {
-    const { usage, ...fields } = details;
+  giveUp(message: string, { usage, ...fields }: FailureDetails): void {
     this.stopFor(usage ? "bad_usage" : "failed", "failure", { message, ...fields });
+  }
+
+  /** The same, and unwinds the caller. */
+  fail(message: string, details: FailureDetails): never {
+    this.giveUp(message, details);
     throw new RunStopped();
   }
 
@@ -165,13 +182,16 @@ export class Run {
 
   private timeOut(limit: LimitKind, ms: number): void {
     const now = this.recorder.now();
-    const pending = this.analysis.open.list().map(({ method, id, owedBy, entry }) => ({
-      method,
-      id: new RawJson(id),
-      owed_by: owedBy,
-      age_ms: Math.round(now - entry.t),
-      line: entry.line,
-    }));
+    const pending = this.analysis.open
+      .list()
+      .slice(0, MAX_PENDING_SHOWN)
+      .map(({ method, id, owedBy, entry }) => ({
+        method,
+        id: new RawJson(id),
+        owed_by: owedBy,
+        age_ms: Math.round(now - entry.t),
+        line: entry.line,
+      }));
     this.stopFor("timeout", "timeout", { limit, limit_ms: ms, pending });
   }
 

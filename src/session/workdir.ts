@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { UsageError } from "../base/errors.ts";
+import { messageOf, UsageError } from "../base/errors.ts";
 
 const TEMPORARY_PREFIX = "wiredbg-";
 const TEMPORARY_NAME = /^(?:wiredbg|kandev-acpdbg)-/;
@@ -19,7 +19,11 @@ export function checkWorkdir(folder: string): Workdir {
 }
 
 export function createWorkdir(): Workdir {
-  return { path: fs.mkdtempSync(path.join(fs.realpathSync(os.tmpdir()), TEMPORARY_PREFIX)), temporary: true };
+  try {
+    return { path: fs.mkdtempSync(path.join(fs.realpathSync(os.tmpdir()), TEMPORARY_PREFIX)), temporary: true };
+  } catch (error) {
+    throw new UsageError(`Cannot make a temporary workdir, so give one with --workdir: ${messageOf(error)}`);
+  }
 }
 
 /** An earlier run's workdir, made again if it was a temporary one. */

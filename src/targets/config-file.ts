@@ -1,8 +1,9 @@
 import path from "node:path";
 import type * as z from "zod";
 import type { Protocol } from "../analysis/handshake.ts";
+import { messageOf, UsageError } from "../base/errors.ts";
 import { asObject } from "../json/value.ts";
-import { configSchema, type entrySchema, registrySchema } from "./config-schema.ts";
+import { entrySchema, outlineSchema, registrySchema } from "./config-schema.ts";
 import type { Target } from "./target.ts";
 import { UserFile } from "./user-file.ts";
 
@@ -10,10 +11,19 @@ import { UserFile } from "./user-file.ts";
 export function readConfigFile(file: string): Target[] {
   const config = new UserFile(file);
   if (Array.isArray(asObject(config.value).agents)) return fromRegistry(config.as(registrySchema), file);
-  const { agents = {}, mcpServers = {} } = config.as(configSchema);
+  const { agents = {}, mcpServers = {} } = config.as(outlineSchema);
+  const read = (section: string, protocol: Protocol, id: string): Target => {
+    try {
+      if (protocol === "mcp" && Object.hasOwn(agents, id))
+        throw new UsageError(`${file}: "${id}" names both an agent and a server`);
+      return fromEntry(id, config.as(entrySchema, section, id), protocol, file);
+    } catch (error) {
+      return { id, protocol, source: file, command: [], env: {}, problem: messageOf(error) };
+    }
+  };
   return [
-    ...Object.entries(agents).map(([id, entry]) => fromEntry(id, entry, "acp", file)),
-    ...Object.entries(mcpServers).map(([id, entry]) => fromEntry(id, entry, "mcp", file)),
+    ...Object.keys(agents).map((id) => read("agents", "acp", id)),
+    ...Object.keys(mcpServers).map((id) => read("mcpServers", "mcp", id)),
   ];
 }
 

@@ -24,6 +24,11 @@ export const configSchema = z
   })
   .meta({ title: "wiredbg.json" });
 
+const unchecked = z.record(z.string(), z.unknown()).optional();
+
+/** The file without its entries, which are checked one by one so that a bad one spoils only itself. */
+export const outlineSchema = configSchema.extend({ agents: unchecked, mcpServers: unchecked });
+
 const launcher = z.object({ args: z.array(z.string()).optional(), env: variables.optional() });
 const packaged = launcher.extend({ package: z.string() }).optional();
 

@@ -37,9 +37,9 @@ function moduleFolders(launch: Launch): string[] {
   const windows = process.platform === "win32";
   const roots: string[] = [];
   for (let folder = launch.cwd; !roots.includes(folder); folder = path.dirname(folder)) roots.push(folder);
-  const npxFolder = path.dirname(findProgram(launch) ?? process.execPath);
-  const prefix = env.npm_config_prefix ?? env.NPM_CONFIG_PREFIX ?? (windows ? npxFolder : path.dirname(npxFolder));
-  roots.push(windows ? prefix : path.join(prefix, "lib"));
+  // Wherever npm's global folder is, its programs are on the PATH.
+  for (const folder of (env.PATH ?? "").split(path.delimiter))
+    roots.push(windows ? folder : path.join(folder, "../lib"));
   const defaultCache = windows
     ? path.join(env.LOCALAPPDATA ?? "", "npm-cache")
     : path.join(env.HOME ?? os.homedir(), ".npm");

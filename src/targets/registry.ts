@@ -44,17 +44,28 @@ export async function findTarget(name: string, configFile: string | undefined): 
   );
 }
 
-/** Every name's target. A broken file is a problem to show, unless the user named it. */
-export async function allTargets(configFile?: string): Promise<{ targets: Target[]; problems: string[] }> {
+export interface Registered {
+  targets: Target[];
+  /** Entries that lose their name to an earlier source. */
+  hidden: Target[];
+  /** Files that cannot be read. One that the user named is an error instead. */
+  problems: string[];
+}
+
+export async function allTargets(configFile?: string): Promise<Registered> {
   const targets = new Map<string, Target>();
+  const hidden: Target[] = [];
   const problems: string[] = [];
   for (const [index, load] of sources(configFile).entries()) {
     try {
-      for (const target of await load()) if (!targets.has(target.id)) targets.set(target.id, target);
+      for (const target of await load()) {
+        if (targets.has(target.id)) hidden.push(target);
+        else targets.set(target.id, target);
+      }
     } catch (error) {
       if (index === 0 || !(error instanceof UsageError)) throw error;
       problems.push(error.message);
     }
   }
-  return { targets: [...targets.values()], problems };
+  return { targets: [...targets.values()], hidden, problems };
 }

@@ -8,6 +8,7 @@ import { launchOf, type Target } from "./target.ts";
 /** A registered MCP server, in the form in which an agent can start it. */
 export function offerOf(server: Target): McpServerOffer {
   const { id: name, remote, command, env } = server;
+  if (server.problem) throw new UsageError(server.problem);
   if (server.protocol !== "mcp") throw new UsageError(`--mcp needs an MCP server, and ${name} is an ACP agent.`);
   if (remote) return { name, ...remote };
   const cwd = server.cwd ?? process.cwd();

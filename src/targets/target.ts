@@ -13,10 +13,13 @@ export interface Target {
   env: Record<string, string>;
   /** Where a command that the user wrote runs. Without one, it runs in the workdir. */
   cwd?: string;
+  /** What is wrong with its entry. It then cannot run, but the file's other targets can. */
+  problem?: string;
   /** In place of a command. */
   remote?: { transport: "http" | "sse"; url: string; headers: Record<string, string> };
 }
 
 export function launchOf(target: Target, cwd: string, extraEnv: Record<string, string> = {}): Launch {
-  return { command: target.command, cwd, env: { ...process.env, ...target.env, ...extraEnv } };
+  // Some agents trust PWD over their real folder.
+  return { command: target.command, cwd, env: { ...process.env, PWD: cwd, ...target.env, ...extraEnv } };
 }

@@ -9,6 +9,7 @@ import {
 } from "jsonc-parser";
 import type * as z from "zod";
 import { messageOf, UsageError } from "../base/errors.ts";
+import { asObject } from "../json/value.ts";
 
 /** A JSON file that a person wrote: comments, trailing commas and a BOM are fine, and errors say where. */
 export class UserFile {
@@ -32,11 +33,12 @@ export class UserFile {
     this.value = this.tree ? getNodeValue(this.tree) : {};
   }
 
-  as<T>(schema: z.ZodType<T>): T {
-    const parsed = schema.safeParse(this.value);
+  /** The value under `keys`, checked. */
+  as<T>(schema: z.ZodType<T>, ...keys: string[]): T {
+    const parsed = schema.safeParse(keys.reduce((value, key) => asObject(value)[key], this.value));
     if (parsed.success) return parsed.data;
     const issue = parsed.error.issues[0] as z.core.$ZodIssue;
-    const path = issue.path as (string | number)[];
+    const path = [...keys, ...issue.path] as (string | number)[];
     const located = issue.code === "unrecognized_keys" ? [...path, ...issue.keys.slice(0, 1)] : path;
     const node =
       this.tree && (findNodeAtLocation(this.tree, located) ?? findNodeAtLocation(this.tree, path.slice(0, -1)));

@@ -3,7 +3,8 @@ import { settlesWithin } from "../base/race.ts";
 import type { ProcessTree, Survivor } from "./process-tree.ts";
 import type { Haste } from "./transport.ts";
 
-const EOF_GRACE_MS: Record<Haste, number> = { patient: 2000, hurried: 500 };
+// Codex takes just over two seconds to leave.
+const EOF_GRACE_MS: Record<Haste, number> = { patient: 3000, hurried: 500 };
 const TERM_GRACE_MS: Record<Haste, number> = { patient: 2000, hurried: 1000 };
 // A descendant that leaves because its parent did is no survivor.
 const FOLLOW_GRACE_MS = 250;

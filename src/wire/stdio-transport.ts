@@ -17,6 +17,7 @@ import type { Haste, Transport } from "./transport.ts";
 const EXIT_AFTER_EOF_MS = 500;
 // Only a process that could not be found or ended still holds the pipes by then.
 const DRAIN_MS = 500;
+const MAX_DRAIN_ROUNDS = 10;
 
 /** A child process as a peer, from its spawn to the end of its last descendant. */
 export class StdioTransport implements Transport {
@@ -25,6 +26,7 @@ export class StdioTransport implements Transport {
   private readonly tree = new ProcessTree();
   private child?: ChildProcess;
   private closing = false;
+  private reads = 0;
   private requestClose: (haste: Haste) => void = () => {};
 
   constructor(
@@ -102,7 +104,11 @@ export class StdioTransport implements Transport {
     tree.release();
 
     const drained = Promise.all([stdoutEnded, stderrEnded]);
-    await settlesWithin(drained, DRAIN_MS);
+    // A long line can keep this process busy for a whole round, with more still in the pipe.
+    for (let round = 0, reads = -1; reads < this.reads && round < MAX_DRAIN_ROUNDS; round++) {
+      reads = this.reads;
+      if (await settlesWithin(drained, DRAIN_MS)) break;
+    }
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
     child.unref();
     await drained;
@@ -126,7 +132,10 @@ export class StdioTransport implements Transport {
       for (const { json, unmasked } of entries) if (json) this.onFrame(unmasked ?? json);
     };
     // Unwanted stderr is still read, or a child that fills the pipe would block.
-    stream.on("data", (chunk: Buffer) => deliver(tap?.push(chunk)));
+    stream.on("data", (chunk: Buffer) => {
+      this.reads++;
+      deliver(tap?.push(chunk));
+    });
     stream.on("error", () => {});
     return new Promise((resolve) => stream.once("close", () => resolve(deliver(tap?.end()))));
   }

@@ -6,7 +6,7 @@ import { sourceAt } from "../../json/spans.ts";
 import { asObject } from "../../json/value.ts";
 import { listFor } from "../../mcp/lists.ts";
 import { ERROR_CODES, errorOf, type Message, type RpcError } from "../../wire/message.ts";
-import { callOf, describeExchange, dialectOffered, isHandshake } from "../handshake.ts";
+import { callOf, describeExchange, dialectOffered, isHandshake, nameOfExchange } from "../handshake.ts";
 import type { Exchange } from "../observer.ts";
 import { type Context, type Rule, type Sighting, SPECS } from "../rule.ts";
 
@@ -53,11 +53,23 @@ function errorRule(verdict: Verdict, rule: Omit<Rule, "watch">, judge: Judge): R
         if (!error || verdictOn(exchange, error, response, context) !== verdict) return;
         const inHandshake = isHandshake(exchange);
         if (exchange.entry.deliberate && !inHandshake) return;
-        const kind = `${exchange.method} ${error.code} ${clip(error.message, 100)}`;
+        const kind = `${nameOfExchange(exchange)} ${error.code} ${clip(error.message, 100)}`;
         report({ at: entry, kind, inHandshake, ...judge(exchange, describeError(exchange, error, response), context) });
       },
     }),
   };
+}
+
+function hintFor(exchange: Exchange, said: string): string | undefined {
+  if (exchange.method === "session/load" || exchange.method === "session/resume") {
+    return "Check the session id. Some agents find a session only in the folder where it began: use --from, or --workdir.";
+  }
+  if (!isHandshake(exchange)) return undefined;
+  // The SDKs' validators say which type of version they wanted, and the protocols differ in that.
+  const wanted = said.includes("protocolVersion") ? /expected (string|number)/i.exec(said)?.[1] : undefined;
+  if (!wanted)
+    return "Check that the command starts an ACP agent or an MCP server on stdio. `wiredbg probe` tries both.";
+  return `This looks like ${wanted === "string" ? "an MCP server" : "an ACP agent"}. \`wiredbg probe\` without --protocol finds out.`;
 }
 
 const errorResponse = errorRule(
@@ -71,9 +83,7 @@ const errorResponse = errorRule(
   (exchange, said, { clues }) => {
     const message = said + clues.stderrTail(exchange.entry.conn, exchange.entry.line);
     if (!endsRun(exchange)) return { message, severity: "warning" };
-    if (!isHandshake(exchange)) return { message, ends: "failed" };
-    const hint = "Check that the command starts an ACP agent or an MCP server on stdio. `wiredbg probe` tries both.";
-    return { message, ends: "failed", hint };
+    return { message, ends: "failed", hint: hintFor(exchange, said) };
   },
 );
 
@@ -81,9 +91,10 @@ const authRequired = errorRule(
   "login",
   {
     id: "auth-required",
-    severity: "error",
+    // It ends the run, but the peer has done nothing wrong.
+    severity: "warning",
     spec: SPECS.authentication,
-    hint: "Log in with the peer's own command, or give it its key with --env.",
+    hint: "Log in with the peer's own command, or put its key in the environment.",
   },
   (_exchange, said, { surface }) => {
     const methods = surface.handshake?.agent?.authMethods.map(({ id }) => id).join(", ");

@@ -112,9 +112,9 @@ const idReused: Rule = {
   spec: SPECS.jsonRpc,
   hint: "Give each request its own id, or the answers cannot be told apart.",
   watch: (report) => ({
-    request(exchange, displaced) {
-      if (!displaced || exchange.entry.deliberate) return;
-      const message = (): string => `A request reuses the id of ${describeExchange(displaced)}, which is still open.`;
+    request(exchange, twin) {
+      if (!twin || exchange.entry.deliberate) return;
+      const message = (): string => `A request reuses the id of ${describeExchange(twin)}, which is still open.`;
       report({ at: exchange.entry, message });
     },
   }),

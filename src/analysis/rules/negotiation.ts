@@ -2,7 +2,14 @@ import { clip, quote } from "../../base/wording.ts";
 import { asString } from "../../json/value.ts";
 import { listFor } from "../../mcp/lists.ts";
 import { errorOf, resultOf } from "../../wire/message.ts";
-import { callOf, describeExchange, dialectAgreed, isHandshake, protocolOfAnswer } from "../handshake.ts";
+import {
+  callOf,
+  describeExchange,
+  dialectAgreed,
+  isHandshake,
+  nameOfExchange,
+  protocolOfAnswer,
+} from "../handshake.ts";
 import { type Rule, SPECS } from "../rule.ts";
 
 /** No peer speaks these, so one that agrees to them agrees to anything. */
@@ -19,7 +26,7 @@ const wrongProtocol: Rule = {
       const result = resultOf(response);
       const likeness = result.protocolVersion ? ` It looks like ${protocolOfAnswer(result).toUpperCase()}.` : "";
       const message = `${describeExchange(exchange)} got an answer of another shape: ${clip(response.source, 200)}${likeness}`;
-      report({ at: entry, kind: exchange.method, message, ends: "failed", inHandshake: true });
+      report({ at: entry, kind: nameOfExchange(exchange), message, ends: "failed", inHandshake: true });
     },
   }),
 };

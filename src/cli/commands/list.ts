@@ -15,6 +15,8 @@ export function addList(program: Command): void {
     ]);
     const result = await list(flags);
     print(flags.json ? printableJson(result) : renderTargets(result.targets));
+    for (const { id, source } of result.hidden)
+      note(`"${id}" in ${source} is hidden by an earlier source; rename it, or use --config`);
     for (const problem of result.problems) note(problem);
     process.exitCode = result.ok ? 0 : 2;
   });

@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import type { McpProbeOptions } from "../../jobs/mcp-probe.ts";
-import { renderAttachment, renderOutcome, renderPeer } from "../../render/summary.ts";
+import { renderAttachment, renderOutcome } from "../../render/summary.ts";
 import { resolveTarget } from "../../targets/resolve.ts";
 import { examples, type Invocation } from "../invocation.ts";
 import { progress } from "../output.ts";
-import { conclude, readPrompts, runSink } from "../run-sink.ts";
+import { ReplyPrinter } from "../reply-printer.ts";
+import { conclude, readPrompts, replySink } from "../run-sink.ts";
 import { addSessionFlags, addTargetFlags, choice, type RunFlags } from "../shared-flags.ts";
 import { duration } from "../values.ts";
 
@@ -27,8 +28,9 @@ export function addMcpProbe(program: Command, invocation: Invocation): void {
       const target = await resolveTarget({ ...flags, name, argv });
       const prompts = await readPrompts(flags, signal);
       progress(`probing ${target.id}…`);
-      const result = await mcpProbe(target, { ...flags, prompts }, await runSink(flags), signal);
-      conclude(result, flags, () => renderPeer(result, false) + renderAttachment(result) + renderOutcome(result));
+      const printer = new ReplyPrinter(false);
+      const result = await mcpProbe(target, { ...flags, prompts }, await replySink(flags, printer), signal);
+      conclude(result, flags, () => printer.finish(result) + renderAttachment(result) + renderOutcome(result));
     },
   );
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { ProbeOptions } from "../../jobs/probe.ts";
-import { renderOutcome, renderPeer } from "../../render/summary.ts";
+import { renderOutcome, renderSurface } from "../../render/summary.ts";
 import { resolveTarget } from "../../targets/resolve.ts";
 import { examples, type Invocation } from "../invocation.ts";
 import { progress } from "../output.ts";
@@ -19,6 +19,6 @@ export function addProbe(program: Command, invocation: Invocation): void {
     const target = await resolveTarget({ ...flags, name, argv });
     progress(`probing ${target.id}…`);
     const result = await probe(target, flags, await runSink(flags), signal);
-    conclude(result, flags, () => renderPeer(result, true) + renderOutcome(result), ["ok", "auth_required"]);
+    conclude(result, flags, () => renderSurface(result) + renderOutcome(result), ["ok", "auth_required"]);
   });
 }

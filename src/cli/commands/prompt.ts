@@ -3,12 +3,13 @@ import { UsageError } from "../../base/errors.ts";
 import type { PromptResult } from "../../jobs/prompt.ts";
 import type { ReplySink } from "../../jobs/reply-stream.ts";
 import type { SessionLoadOptions } from "../../jobs/session-load.ts";
+import { renderOutcome } from "../../render/summary.ts";
 import { resolveTarget } from "../../targets/resolve.ts";
 import type { Target } from "../../targets/target.ts";
 import { examples, type Invocation } from "../invocation.ts";
 import { progress } from "../output.ts";
 import { ReplyPrinter } from "../reply-printer.ts";
-import { conclude, readPrompts, runSink } from "../run-sink.ts";
+import { conclude, readPrompts, replySink } from "../run-sink.ts";
 import { addTargetFlags, addTurnFlags, type RunFlags } from "../shared-flags.ts";
 
 export type TurnFlags = RunFlags & Omit<SessionLoadOptions, "prompts"> & { prompt?: string[] };
@@ -47,7 +48,6 @@ export async function presentTurns(
   const target = await resolveTarget({ ...flags, name, argv });
   const prompts = await readPrompts(flags, signal);
   progress(`starting ${target.id}…`);
-  const sink = { ...(await runSink(flags)), ...(flags.json ? {} : printer.sink) };
-  const result = await job(target, { ...flags, prompts }, sink, signal);
-  conclude(result, flags, () => printer.rest(result));
+  const result = await job(target, { ...flags, prompts }, await replySink(flags, printer), signal);
+  conclude(result, flags, () => printer.finish(result) + renderOutcome(result));
 }

@@ -96,7 +96,7 @@ export class Redactor {
   }
 
   private learn(name: string, value: string): void {
-    if (value.length < MIN_SECRET_LENGTH || value.includes(MASK_START) || this.known.has(value)) return;
+    if (value.length < MIN_SECRET_LENGTH || holdsMask(value) || this.known.has(value)) return;
     for (const form of spellingsOf(value)) {
       if (form.length < MIN_SECRET_LENGTH || this.known.has(form)) continue;
       this.known.add(form);
@@ -139,6 +139,10 @@ function merge(secrets: Secret[], text: string): Secret[] {
     else merged.push({ ...secret });
   }
   return merged;
+}
+
+export function holdsMask(text: string): boolean {
+  return text.includes(MASK_START);
 }
 
 export function maskFor(name: string): string {

@@ -1,0 +1,131 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Redactor } from "../../src/recording/redaction/redactor.ts";
+import { StreamMasker } from "../../src/recording/redaction/stream-masker.ts";
+import { cutAt, record, SEED, streamOf } from "../support/recordings.ts";
+
+// Built from parts, so that no scanner takes this file for a leak.
+const body = "Ab1".repeat(14);
+const API_KEY = `sk-ant-${body}`;
+
+/** Lines as a recording holds them: through the quick scan and then the masker. */
+async function masked(lines, env = {}) {
+  const text = lines.map((line) => `${typeof line === "string" ? line : JSON.stringify(line)}\n`).join("");
+  const { entries } = await record([text], { redactor: new Redactor(env) });
+  return streamOf(entries, "received").toString().trimEnd();
+}
+
+test.each([
+  ["api-key", API_KEY],
+  ["github-token", `ghp_${body}`],
+  ["github-token", `github_pat_${body}`],
+  ["gitlab-token", `glpat-${body}`],
+  ["slack-token", `xoxb-${body}`],
+  ["stripe-key", `sk_live_${body}`],
+  ["aws-key-id", `AKIA${"A1".repeat(8)}`],
+  ["google-key", `AIza${body.slice(0, 35)}`],
+  ["npm-token", `npm_${body}`],
+  ["hugging-face-token", `hf_${body}`],
+  ["jwt", `eyJ${body}.eyJ${body}.${body}`],
+])("masks a %s at any offset, in text and in a frame", async (name, token) => {
+  const lines = (value) =>
+    Array.from({ length: 9 }, (_, pad) => [`${" ".repeat(pad)}${value}`, { a: `x\n${value}` }]).flat();
+  expect(await masked(lines(token))).toBe(await masked(lines(`[redacted:${name}]`)));
+});
+
+test.each([
+  [{ mcpServers: [{ env: [{ name: "DEBUG", value: "1" }] }] }, '"value":"[redacted:DEBUG]"'],
+  [{ mcpServers: [{ headers: [{ value: "abc", name: "X-Team" }] }] }, '"value":"[redacted:X-Team]"'],
+  [{ authMethods: [{ env: { REGION: "north" } }] }, '"REGION":"[redacted:REGION]"'],
+  [{ arguments: { headers: { Authorization: "abc" } } }, '"Authorization":"[redacted:Authorization]"'],
+  [{ arguments: { password: "abc" } }, '"password":"[redacted:password]"'],
+  [{ args: ["--api-key", "abc", "file"] }, '["--api-key","[redacted:api-key]","file"]'],
+  [{ args: ["--token=abc"] }, '"--token=[redacted:token]"'],
+  [{ args: ["-c", "DB_PASS='a b' run --secret xyz"] }, "DB_PASS='[redacted:DB_PASS]' run --secret [redacted:secret]"],
+  [{ args: ["-H", "X-Auth: abc"] }, '"X-Auth: [redacted:X-Auth]"'],
+  [
+    { url: "https://me:p@ss@host/x?page=2&api_key=abc" },
+    "//me:[redacted:password]@host/x?page=2&api_key=[redacted:api_key]",
+  ],
+  [{ method: "authenticate", params: { methodId: "key", _meta: { k: "abc" } } }, '"key","_meta":{"k":"[redacted:k]"}'],
+  [{ text: '{"clientSecret": "abc"}' }, '\\"clientSecret\\": \\"[redacted:clientSecret]\\"'],
+  [{ text: `-----BEGIN RSA PRIVATE KEY-----\n${body}\n-----END RSA PRIVATE KEY-----!` }, '"[redacted:private-key]!"'],
+  ["> Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [redacted:Authorization]"],
+  ['{"env":[{"name":"A_TOKEN","value":"cut off he', '"value":"[redacted:A_TOKEN]'],
+  ['{"password":"one","password":"two"}', '{"password":"[redacted:password]","password":"[redacted:password]"}'],
+])("masks by place: %j", async (line, expected) => {
+  expect(await masked([line])).toContain(expected);
+});
+
+test.each([
+  {
+    inputSchema: {
+      properties: { headers: { type: "object" }, env: { description: "Variables" }, password: { type: "string" } },
+    },
+  },
+  {
+    params: { _meta: { progressToken: API_KEY }, nextPageToken: "abcdefgh12", maxTokens: 12345678, key: "plain-data" },
+  },
+  { jsonrpc: "2.0", id: API_KEY, method: "x" },
+  { args: ["--key", "./certs/dev.pem", "--auth-type", "oauth", "--no-auth", "serve", "TOKEN=$TOKEN"] },
+  { text: "const token = getToken(); // a task-based-approach-to-everything-2 at https://host:8080/a@b?q=1" },
+  { token: "word", headers: { Accept: "text/plain" } },
+])("leaves data alone: %j", async (frame) => {
+  expect(await masked([frame])).toBe(JSON.stringify(frame));
+});
+
+test("masks what the environment holds, under its name and in any spelling, but no path or plain value", async () => {
+  const env = {
+    SERVICE_KEY: 'p/a"ss&wörd 77',
+    ODD_NAME: API_KEY,
+    DATABASE_URL: "postgres://app:hunter2hunter2@db/app",
+    SSH_AUTH_SOCK: "/run/agent.sock",
+    KEY_FILE: "service.pem.txt",
+    A_TOKEN: "short",
+  };
+  const lines = [
+    '{"\\u0061":"\\u00e9 p\\/a\\"ss\\u0026w\\u00f6rd 77 \\u00e9"}',
+    `${encodeURIComponent(env.SERVICE_KEY)} ${API_KEY} hunter2hunter2 /run/agent.sock service.pem.txt short`,
+  ];
+  expect((await masked(lines, env)).split("\n")).toEqual([
+    '{"\\u0061":"\\u00e9 [redacted:SERVICE_KEY] \\u00e9"}',
+    "[redacted:SERVICE_KEY] [redacted:ODD_NAME] [redacted:password] /run/agent.sock service.pem.txt short",
+  ]);
+});
+
+test("a secret learned from a frame is masked earlier in it, and in the next lines of the same read", async () => {
+  const frame = { note: "uses opaque-value-1", headers: [{ name: "Authorization", value: "Bearer opaque-value-1" }] };
+  const text = await masked([frame, "failed with opaque-value-1"]);
+  expect(text).not.toContain("opaque");
+  expect(text).toContain("failed with [redacted:Authorization]");
+});
+
+test("text is masked the same in any chunking as when whole", () => {
+  const env = { PASSWORD: "correct horse battery" };
+  const pieces = fc.constantFrom(
+    API_KEY,
+    env.PASSWORD,
+    "correct",
+    "Bearer abc123abc123abc",
+    "https://u:pw@h",
+    "word",
+    "日本語",
+    "\n",
+  );
+  const property = fc.property(fc.array(pieces), fc.array(fc.nat(), { maxLength: 40 }), (words, offsets) => {
+    const text = words.join(" ");
+    const masker = new StreamMasker(new Redactor(env));
+    const streamed = cutAt(text, offsets).flatMap((chunk) => masker.push(chunk));
+    expect(streamed.join("") + masker.flush()).toBe(new Redactor(env).maskText(text));
+  });
+  fc.assert(property, { ...SEED, numRuns: 300 });
+});
+
+test("a secret across the seam of two large chunks is masked", () => {
+  const filler = "plain words ".repeat(10_000);
+  const masker = new StreamMasker(new Redactor());
+  const parts = [filler + API_KEY.slice(0, 9), `${API_KEY.slice(9)} ${filler}`].flatMap((chunk) =>
+    masker.push(chunk, true),
+  );
+  expect(parts.join("") + masker.flush() === `${filler}[redacted:api-key] ${filler}`).toBe(true);
+});
