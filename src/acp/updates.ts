@@ -15,6 +15,21 @@ export function updateIn(notification: Message, sessionId: string | undefined): 
   return foreign ? undefined : asObject(params.update);
 }
 
+/** A content block that is not text. */
+export interface Attachment {
+  type: string;
+  mime_type: string | null;
+  uri: string | null;
+}
+
+export function attachmentsIn(content: unknown): Attachment[] {
+  if (Array.isArray(content)) return objectsIn(content).flatMap(attachmentsIn);
+  const block = asObject(content);
+  if (typeof block.type !== "string" || block.type === "text") return [];
+  const { mimeType, uri } = block.resource ? asObject(block.resource) : block;
+  return [{ type: block.type, mime_type: asString(mimeType) ?? null, uri: asString(uri) ?? null }];
+}
+
 /** The text of one content block, or of a list of them. */
 export function textOf(content: unknown): string {
   if (Array.isArray(content)) return objectsIn(content).map(textOf).join("");

@@ -1,5 +1,5 @@
 import { PERMISSION_METHOD, readPermissionRequest } from "../acp/permission.ts";
-import { HISTORY_KINDS, textOf, updateIn } from "../acp/updates.ts";
+import { type Attachment, attachmentsIn, HISTORY_KINDS, textOf, updateIn } from "../acp/updates.ts";
 import { asObject, asString, type JsonObject } from "../json/value.ts";
 import type { Entry } from "../recording/entry.ts";
 import { errorOf, type Message, messagesIn, paramsOf, resultOf } from "../wire/message.ts";
@@ -20,6 +20,7 @@ export interface ToolCall {
 export interface ConversationListener {
   /** Not yet masked: a secret may span chunks, so it is masked once joined. */
   text(text: string, entry: Entry): void;
+  attachment(attachment: Attachment): void;
   /** A call appeared, or its status or permission changed. */
   toolCall(call: ToolCall, change: "status" | "permission"): void;
 }
@@ -28,6 +29,7 @@ export interface ConversationListener {
 export class Conversation implements Observer {
   readonly turns: { turn: Turn; reply: ReplyText }[] = [];
   readonly toolCalls: ToolCall[] = [];
+  readonly attachments: Attachment[] = [];
   replayedUpdates = 0;
   /** Some agents use an id again in a later turn. */
   private callsOfTurn = new Map<string, ToolCall>();
@@ -72,12 +74,21 @@ export class Conversation implements Observer {
       const text = textOf(contentOnWire(update, notification, entry));
       this.reply.append(update.messageId, text);
       this.listener.text(text, entry);
+      if (text === "") this.addAttachments(update.content);
     } else if (kind === "agent_message" && update.content !== undefined) {
       this.listener.text(
         this.reply.replace(update.messageId, textOf(contentOnWire(update, notification, entry))),
         entry,
       );
+      this.addAttachments(update.content);
     } else if (kind === "tool_call" || kind === "tool_call_update") this.updateToolCall(update);
+  }
+
+  private addAttachments(content: unknown): void {
+    for (const attachment of attachmentsIn(content)) {
+      this.attachments.push(attachment);
+      this.listener.attachment(attachment);
+    }
   }
 
   private updateToolCall(update: JsonObject): void {

@@ -1,5 +1,5 @@
 import { clip } from "../base/wording.ts";
-import { asString, isObject, type JsonObject, stringsIn } from "../json/value.ts";
+import { asString, type JsonObject, stringsIn } from "../json/value.ts";
 import { isStateless, revisionAsked } from "../mcp/revisions.ts";
 import { type Call, errorOf, type Message, paramsOf, resultOf } from "../wire/message.ts";
 import type { Exchange } from "./observer.ts";
@@ -20,16 +20,17 @@ export function dialectOffered({ method, params }: Call): Dialect | undefined {
 }
 
 /** Some peers accept the other protocol's `initialize`, so an answer is judged by its shape. */
-export function protocolOfAnswer(result: JsonObject): Protocol {
+export function protocolOfAnswer(result: JsonObject): Protocol | undefined {
   if (result.serverInfo || result.supportedVersions) return "mcp";
-  return typeof result.protocolVersion !== "string" || result.agentCapabilities || result.agentInfo ? "acp" : "mcp";
+  if (Number.isInteger(result.protocolVersion) || result.agentCapabilities || result.agentInfo) return "acp";
+  return typeof result.protocolVersion === "string" || result.capabilities ? "mcp" : undefined;
 }
 
 /** What both sides will speak, if this response completes the handshake that `call` opened. */
 export function dialectAgreed(call: Call, response: Message): Dialect | undefined {
   const offered = dialectOffered(call);
   const result = resultOf(response);
-  if (!offered || errorOf(response) || !isObject(response.value.result)) return undefined;
+  if (!offered || errorOf(response)) return undefined;
   if (protocolOfAnswer(result) !== offered.protocol) return undefined;
   const answered = result.protocolVersion;
   if (offered.protocol === "acp") return typeof answered === "number" ? { ...offered, version: answered } : offered;

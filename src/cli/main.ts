@@ -1,7 +1,5 @@
-import { setMaxListeners } from "node:events";
-import os from "node:os";
 import { Command, CommanderError } from "commander";
-import { codeOf, messageOf, UsageError } from "../base/errors.ts";
+import { UsageError } from "../base/errors.ts";
 import { IDENTITY } from "../base/identity.ts";
 import { enableLog } from "../base/log.ts";
 import { printableJson } from "../json/printable.ts";
@@ -13,22 +11,9 @@ import { addMcpProbe } from "./commands/mcp-probe.ts";
 import { addProbe } from "./commands/probe.ts";
 import { addPrompt } from "./commands/prompt.ts";
 import { addSessionLoad } from "./commands/session-load.ts";
+import { interruptSignal } from "./interrupts.ts";
 import { examples, type Invocation } from "./invocation.ts";
 import { print, printToStderr } from "./output.ts";
-
-/** The first signal ends the run in order. The second ends wiredbg, whose exit hook kills what it started. */
-function interruptSignal(): AbortSignal {
-  const controller = new AbortController();
-  setMaxListeners(0, controller.signal);
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.on(name, () => {
-      process.exitCode = 128 + os.constants.signals[name];
-      if (controller.signal.aborted) process.exit();
-      controller.abort();
-    });
-  }
-  return controller.signal;
-}
 
 function buildProgram(invocation: Invocation): Command {
   const program = new Command(IDENTITY.name)
@@ -46,17 +31,20 @@ function buildProgram(invocation: Invocation): Command {
   return program;
 }
 
+function usageMessage(error: Error): string {
+  const strayWords = error instanceof CommanderError && error.code === "commander.excessArguments";
+  return error.message.replace(/^error: /, "") + (strayWords ? " A command and its arguments go after `--`." : "");
+}
+
 async function reportFailure(error: unknown, asJson: boolean): Promise<void> {
   if (error instanceof CommanderError && (error.exitCode === 0 || error.code === "commander.help")) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
     return;
   }
-  const expected = error instanceof UsageError || error instanceof CommanderError || codeOf(error) === "ABORT_ERR";
+  const expected = error instanceof UsageError || error instanceof CommanderError;
   const { Redactor } = await import("../recording/redaction/redactor.ts");
   // The message may quote an argument, and an argument may be a secret.
-  const text = expected
-    ? messageOf(error).replace(/^error: /, "")
-    : `internal error: ${(error as Error).stack ?? error}`;
+  const text = expected ? usageMessage(error) : `internal error: ${(error as Error).stack ?? error}`;
   const message = new Redactor(process.env).maskArgument(text);
   if (asJson) print(printableJson({ ok: false, status: "failed", error: message, findings: [] }));
   printToStderr(`wiredbg: ${inert(message)}\n`);

@@ -1,4 +1,5 @@
 import { messageOf } from "../base/errors.ts";
+import { log } from "../base/log.ts";
 import { inertLine } from "../render/terminal-text.ts";
 
 const { stdout, stderr } = process;
@@ -44,7 +45,7 @@ export function note(text: string): void {
 
 /** One line, on a terminal only, that the next output replaces. */
 export function progress(text: string): void {
-  if (!stderr.isTTY || (text === "" && !progressShown)) return;
+  if (!stderr.isTTY || log || (text === "" && !progressShown)) return;
   stderr.write(`\r\x1b[K${inertLine(text).slice(0, (stderr.columns || 80) - 1)}`);
   progressShown = text !== "";
 }

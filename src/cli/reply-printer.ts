@@ -1,6 +1,6 @@
 import type { ReplySink } from "../jobs/reply-stream.ts";
 import type { TalkResult } from "../jobs/talk-result.ts";
-import { renderReplayCount, renderSession, renderToolCall } from "../render/summary.ts";
+import { renderContent, renderReplayCount, renderSession, renderToolCall } from "../render/summary.ts";
 import { inert } from "../render/terminal-text.ts";
 import { print } from "./output.ts";
 
@@ -27,16 +27,19 @@ export class ReplyPrinter {
       this.midLine = !text.endsWith("\n");
       return print(inert(text));
     },
-    toolCall: (call, change) => {
-      this.printHeading();
-      print(this.endLine() + renderToolCall(call, change));
-    },
+    attachment: (attachment) => this.printAside(renderContent(attachment)),
+    toolCall: (call, change) => this.printAside(renderToolCall(call, change)),
   };
 
   /** What is left to print before the outcome. */
   finish(result: TalkResult): string {
     if (result.ok) this.printHeading();
     return (this.introduced ? this.endLine() : renderSession(result)) + (this.replied ? "\n" : "");
+  }
+
+  private printAside(line: string): void {
+    this.printHeading();
+    print(this.endLine() + line);
   }
 
   private printHeading(): void {

@@ -1,6 +1,6 @@
 import { addAbortSignal } from "node:stream";
 import { text } from "node:stream/consumers";
-import { UsageError } from "../base/errors.ts";
+import { messageOf, UsageError } from "../base/errors.ts";
 import type { ReplySink } from "../jobs/reply-stream.ts";
 import type { TalkResult } from "../jobs/talk-result.ts";
 import { printableJson } from "../json/printable.ts";
@@ -49,9 +49,15 @@ export async function readPrompts(
   if (fromStdin + Number(permission === "ask") > 1) {
     throw new UsageError("stdin can serve only one of: a `--prompt -`, or `--permission ask`.");
   }
-  const prompts = await Promise.all(
-    prompt.map((value) => (value === "-" ? text(addAbortSignal(signal, process.stdin)) : value)),
-  );
+  const prompts = await Promise.all(prompt.map((value) => (value === "-" ? readStdin(signal) : value)));
   if (prompts.includes("")) throw new UsageError("A prompt is empty.");
   return prompts;
+}
+
+function readStdin(signal: AbortSignal): Promise<string> {
+  return text(addAbortSignal(signal, process.stdin)).catch((error) => {
+    throw new UsageError(
+      signal.aborted ? "Interrupted while reading stdin." : `Cannot read stdin: ${messageOf(error)}`,
+    );
+  });
 }

@@ -5,6 +5,7 @@ import { messageOf, UsageError } from "../base/errors.ts";
 import { printableJson } from "../json/printable.ts";
 import { createOutputFolder, describeWriteError, moveAside } from "../recording/recording-file.ts";
 import type { RunSink } from "../session/options.ts";
+import type { StopReason } from "../session/run.ts";
 import { checkWorkdir } from "../session/workdir.ts";
 import { withoutDownloads } from "../targets/installed.ts";
 import { allTargets, findTarget, targetsInFile } from "../targets/registry.ts";
@@ -39,25 +40,27 @@ export interface MatrixSummary {
 
 export async function matrix(options: MatrixOptions, sink: MatrixSink, signal: AbortSignal): Promise<MatrixSummary> {
   const { shard, out } = options;
-  const targets = inShard(await chooseTargets(options), shard);
+  const chosen = await chooseTargets(options);
+  if (chosen.length === 0) throw new UsageError(`${options.config} has no targets.`);
+  const targets = inShard(chosen, shard);
   if (options.workdir !== undefined) checkWorkdir(options.workdir);
   const file = path.join(out, "matrix-summary.json");
   writing(out, () => createOutputFolder(out));
 
   const running = new Set<string>();
   let done = 0;
-  const results = await pLimit(options.jobs).map(targets, async (target) => {
-    if (signal.aborted) return [];
+  const agents = await pLimit(options.jobs).map(targets, async (target) => {
+    if (signal.aborted) return neverStarted(target, "Interrupted before its turn.", "interrupted");
     sink.progress?.(done, targets.length, [...running.add(target.id)]);
     const result = await probeOne(target, options, sink, signal);
     running.delete(target.id);
     sink.progress?.(++done, targets.length, [...running]);
-    return [result];
+    return result;
   });
 
-  const agents = results.flat();
-  const offends = ({ status, findings }: TalkResult): boolean =>
-    status !== "not_installed" && (status !== "ok" || findings.some(({ severity }) => severity !== "info"));
+  // Few machines have the whole catalogue, but a target that the user chose is meant to be there.
+  const optional = options.names.length === 0 && options.config === undefined;
+  const offends = ({ ok, status }: TalkResult): boolean => !ok && !(optional && status === "not_installed");
   const ok = !signal.aborted && !(options.strict && agents.some(offends));
   const summary = {
     ts: new Date().toISOString(),
@@ -103,18 +106,25 @@ async function probeOne(
     { ...options, offline },
     sink.sinkFor?.(target) ?? {},
     signal,
-  ).catch((error) => neverStarted(target, messageOf(error)));
-  // acpdbg's readers expect these on every row.
-  const { models_count = 0, modes_count = 0, auth_methods_count = 0 } = result;
-  return { ...result, models_count, modes_count, auth_methods_count };
+  ).catch((error) => neverStarted(target, messageOf(error), "bad_usage"));
+  return { ...result, ...counts(result) };
 }
 
-function neverStarted({ id, protocol }: Target, error: string): TalkResult {
+/** acpdbg's readers expect these on every row. */
+function counts({
+  models_count = 0,
+  modes_count = 0,
+  auth_methods_count = 0,
+}: Partial<TalkResult>): Partial<TalkResult> {
+  return { models_count, modes_count, auth_methods_count };
+}
+
+function neverStarted({ id, protocol }: Target, error: string, reason: StopReason): TalkResult {
   return {
     ok: false,
     status: "failed",
     error,
-    close_reason: "bad_usage",
+    close_reason: reason,
     agent_id: id,
     jsonl: null,
     duration_ms: 0,
@@ -123,6 +133,7 @@ function neverStarted({ id, protocol }: Target, error: string): TalkResult {
     agent_name: null,
     agent_version: null,
     capabilities: null,
+    ...counts({}),
     findings: [],
   };
 }

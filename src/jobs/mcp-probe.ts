@@ -3,6 +3,7 @@ import { SentinelSightings } from "../analysis/sentinel-sightings.ts";
 import { AcpSession } from "../session/acp-session.ts";
 import { type SentinelTransport, startSentinel } from "../session/sentinel/sentinel.ts";
 import type { Target } from "../targets/target.ts";
+import { PeerGone } from "../wire/connection.ts";
 import { configure, type PromptResult, type SessionOptions } from "./prompt.ts";
 import { type ReplySink, ReplyStream } from "./reply-stream.ts";
 import { talk } from "./talk.ts";
@@ -44,7 +45,10 @@ export async function mcpProbe(
     run.onClose(sentinel.close);
     await session.open([sentinel.offer]);
     await configure(session, options);
-    await run.allowTime(options.wait, Promise.race([run.when(() => seen.listed), session.connection.transport.ended]));
+    // An agent that attaches lazily needs most of --timeout for the turn.
+    const wait = replies ? Math.min(options.wait, run.watchdog.remainingMs / 3) : options.wait;
+    await run.allowTime(wait, Promise.race([run.when(() => seen.listed), session.connection.transport.ended]));
+    if (session.connection.gone && !seen.listed) throw new PeerGone();
     const called = run.when(() => seen.called).then(() => delay(AFTER_CALL_MS, undefined, { ref: false }));
     if (replies) sink.ready?.(describeRun(run));
     for (const [index, text] of options.prompts.entries()) {

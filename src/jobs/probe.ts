@@ -31,6 +31,9 @@ export async function probe(
       run.fail(`${missing} is not installed.`, { status: "not_installed", hint });
     }
     const peer = await open();
+    if (options.auth !== undefined && peer.dialect.protocol === "mcp") {
+      run.fail("--auth is for ACP agents, and this is an MCP server.", { usage: true, hint: "Leave it out." });
+    }
     const handshakeMs = run.recorder.now();
     try {
       await (peer.dialect.protocol === "acp" ? openSession(run, peer) : listEverything(run, peer));

@@ -39,7 +39,7 @@ export async function prompt(
 ): Promise<PromptResult> {
   const { load, linger = 0 } = options;
   const servers = await Promise.all(
-    (options.mcp ?? []).map(async (name) => offerOf(await findTarget(name, options.config))),
+    [...new Set(options.mcp)].map(async (name) => offerOf(await findTarget(name, options.config))),
   );
   const plan = { command: load ? "session-load" : "prompt", target, options, sink, signal, workdir: load?.workdir };
   let replies: ReplyStream | undefined;

@@ -1,3 +1,4 @@
+import type { Attachment } from "../acp/updates.ts";
 import { Conversation, type ToolCall } from "../analysis/conversation.ts";
 import { StreamMasker } from "../recording/redaction/stream-masker.ts";
 import type { RunSink } from "../session/options.ts";
@@ -16,6 +17,7 @@ export interface ReplySink extends RunSink {
    * A promise that it returns holds the agent back until it settles.
    */
   text?(text: string): Promise<unknown> | undefined;
+  attachment?(attachment: Attachment): void;
   toolCall?(call: ToolCall, change: "status" | "permission"): void;
 }
 
@@ -23,6 +25,7 @@ export interface ReplyFields {
   text: string;
   stop_reason: string | null;
   turns: { text: string; stop_reason: string | null }[];
+  attachments: Attachment[];
   tool_calls: ToolCall[];
   replayed_updates: number;
 }
@@ -50,6 +53,10 @@ export class ReplyStream {
           this.clean = this.gathered === "" && !redacted;
           this.gathered += text;
         },
+        attachment: (attachment) => {
+          this.flush();
+          sink.attachment?.(attachment);
+        },
         toolCall: (call, change) => {
           this.flush();
           sink.toolCall?.(call, change);
@@ -64,7 +71,7 @@ export class ReplyStream {
   }
 
   fields(): ReplyFields {
-    const { turns, toolCalls, replayedUpdates } = this.conversation;
+    const { turns, attachments, toolCalls, replayedUpdates } = this.conversation;
     const replies = turns.map(({ turn, reply }) => ({
       text: this.run.mask(reply.text),
       stop_reason: turn.stopReason ?? null,
@@ -73,6 +80,7 @@ export class ReplyStream {
       text: replies.map(({ text }) => text).join("\n"),
       stop_reason: replies.at(-1)?.stop_reason ?? null,
       turns: replies,
+      attachments,
       tool_calls: toolCalls,
       replayed_updates: replayedUpdates,
     };

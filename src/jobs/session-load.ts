@@ -22,7 +22,7 @@ export async function sessionLoad(
   const { from } = options;
   const recorded = from === undefined ? undefined : await sessionIn(from, sink);
   const sessionId = options.sessionId ?? recorded?.sessionId;
-  if (sessionId === undefined) {
+  if (!sessionId) {
     throw new UsageError(
       from ? `${from} records no ACP session.` : "Say which session: --session-id ID, or --from RECORDING.",
     );

@@ -18,7 +18,8 @@ export async function talk(
   if (target.problem) throw new UsageError(target.problem);
   const protocol = plan.options.protocol ?? target.protocol ?? only;
   if (only && protocol !== only) {
-    throw new UsageError(`${command} needs an ACP agent, and ${target.id} is an MCP server. Try \`wiredbg probe\`.`);
+    const conflict = plan.options.protocol ? "--protocol says mcp" : `${target.id} is an MCP server`;
+    throw new UsageError(`${command} needs an ACP agent, but ${conflict}. Try \`wiredbg probe\`.`);
   }
   const options = { ...plan.options, protocol };
   const guesses = guessesFor(options);
@@ -41,5 +42,5 @@ function blameEarlyExit(run: Run): void {
   const { findings } = run.analysis;
   if (findings.failure()) return;
   const exit = findings.list().find(({ rule }) => rule === "early-exit");
-  run.giveUp(`The next request could not be sent. ${exit?.message ?? ""}`, { side: "peer", hint: exit?.hint });
+  run.giveUp(`The run was cut short. ${exit?.message ?? ""}`, { side: "peer", hint: exit?.hint });
 }

@@ -22,6 +22,7 @@ export function safeFileName(name: string): string {
 
 /** Opens `file` if given, and otherwise a new `<stem>-<time>.jsonl` in `folder`. */
 export function createRecordingFile(folder: string, stem: string, file?: string): RecordingFile {
+  if (file === "-") throw new UsageError("--file needs a path. --verbose shows the recording as it is written.");
   try {
     if (file !== undefined) {
       fs.mkdirSync(path.dirname(file), { recursive: true });

@@ -17,7 +17,7 @@ function rowOf(result: TalkResult): string[] {
     session_id ? result.models_count : "-",
     session_id ? result.modes_count : "-",
     agent ? result.auth_methods_count : "-",
-    protocol === "mcp" && protocol_version !== null ? result.tools?.length : "-",
+    result.tools?.length || (protocol === "mcp" && result.ok ? 0 : "-"),
     protocol_version === null
       ? "-"
       : `${protocol} ${clip((result.protocol_versions ?? [protocol_version]).join(","), 70)}`,

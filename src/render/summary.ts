@@ -1,3 +1,4 @@
+import type { Attachment } from "../acp/updates.ts";
 import type { ToolCall } from "../analysis/conversation.ts";
 import { clip, formatDuration } from "../base/wording.ts";
 import type { McpProbeResult } from "../jobs/mcp-probe.ts";
@@ -64,7 +65,10 @@ export function renderSurface(result: TalkResult): string {
     ["all_versions", result.protocol_versions?.join(", ")],
     ["capabilities", (capabilities && capabilityNames(JSON.parse(capabilities.source))) || "none"],
     ["auth_methods", result.auth_methods?.join(", ")],
-    ...LISTS.map(({ name }) => listField(name.replace("resource_", ""), result[name])),
+    // After a failure, an empty list may only be one that never came.
+    ...LISTS.filter(({ name }) => result.ok || result[name]?.length).map(({ name }) =>
+      listField(name.replace("resource_", ""), result[name]),
+    ),
   );
   if (result.session_id) {
     const others = config_options.filter(({ id, category }) => !["model", "mode"].includes(category ?? id));
@@ -102,18 +106,20 @@ export function renderToolCall({ id, title, status, permission }: ToolCall, chan
   return `[tool] ${inertLine(`${clip(title ?? id, 200)}: ${state}`)}\n`;
 }
 
+export function renderContent({ type, mime_type, uri }: Attachment): string {
+  return `${inertLine(clip(`[${type}] ${uri ?? mime_type ?? ""}`, 300))}\n`;
+}
+
 export function renderAttachment(result: McpProbeResult): string {
-  const lazily = " (it took the server but never contacted it; try --prompt, a longer --wait or another --transport)";
+  const prompted = result.stop_reason !== undefined;
+  const lazily = ` (it took the server but made no MCP request; try ${prompted ? "" : "--prompt, "}a longer --wait or another --transport)`;
   const fields: Field[] = [
     ["mcp_http_advertised", result.mcp_http_advertised],
     ["mcp_sse_advertised", result.mcp_sse_advertised],
     ["sentinel_delivered", result.sentinel_delivered],
     ["initialize_observed", result.initialize_observed],
     ["tools_list_observed", result.tools_list_observed],
-    [
-      "tool_call_observed",
-      `${result.tool_call_observed}${result.stop_reason === undefined ? " (needs --prompt)" : ""}`,
-    ],
+    ["tool_call_observed", `${result.tool_call_observed}${prompted ? "" : " (needs --prompt)"}`],
     ["attachment", result.attachment + (result.attachment === "unobserved" ? lazily : "")],
   ];
   return `${renderFields(fields, 20)}\n`;

@@ -85,6 +85,8 @@ function nextRevision(refused: string, response: Message, offered: Set<unknown>)
     return MCP_REVISIONS.filter(untried).find((known) => listed.includes(known)) ?? listed.findLast(untried);
   }
   // Some servers refuse a revision that is too new for them, where they should answer with their own.
-  const tooNew = error?.code === ERROR_CODES.invalidParams && /version/i.test(error.message);
+  const tooNew = /(?:unsupported|invalid|unknown).{0,20} version|version.{0,30} not supported/i.test(
+    error?.message.slice(0, 200) ?? "",
+  );
   return isStateless(refused) || tooNew ? HANDSHAKE_REVISIONS.find(untried) : undefined;
 }

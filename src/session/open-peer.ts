@@ -26,7 +26,12 @@ export interface Peer {
 export async function openPeer(run: Run, guesses: Guess[], onRequest?: RequestHandler): Promise<Peer> {
   const downloading = missingNpxPackage(run.launch);
   if (downloading) run.plan.sink.note?.(`npx may have to download ${downloading} first`);
-  const race = new GuessRace(run, guesses, downloading ? DOWNLOAD_PATIENCE_MS : PATIENCE_MS, onRequest);
+  // Under a short --timeout, every guess still gets its turn.
+  const patienceMs = Math.min(
+    downloading ? DOWNLOAD_PATIENCE_MS : PATIENCE_MS,
+    run.watchdog.remainingMs / guesses.length,
+  );
+  const race = new GuessRace(run, [...guesses], patienceMs, onRequest);
   const peer = await run.guard(
     race.winner(),
     run.watchdog.limitStep(downloading ? DOWNLOAD_LIMIT_MS : REQUEST_LIMIT_MS),
@@ -49,9 +54,11 @@ export function outcomeOf(run: Run, connection: Connection, guess: Guess): Promi
 }
 
 class GuessRace {
-  private readonly running = new Set<Promise<void>>();
+  private readonly running = new Map<Connection, Promise<void>>();
+  /** Guesses whose child died beside another, perhaps over a port or a lock. Each gets a turn alone. */
+  private crowdedOut: Guess[] = [];
   private won?: Peer;
-  private lastFailure = "";
+  private lastFailure = "nothing is known yet";
 
   constructor(
     private readonly run: Run,
@@ -62,13 +69,16 @@ class GuessRace {
 
   async winner(): Promise<Peer> {
     while (!this.won) {
-      const [guess, ...later] = this.waiting;
-      this.waiting = later;
+      const guess = this.waiting.shift() ?? (this.running.size === 0 ? this.crowdedOut.shift() : undefined);
       if (guess) this.start(guess);
       if (this.running.size === 0) throw new RunStopped();
-      const next = Promise.race(this.running);
-      if (later.length === 0 || (await settlesWithin(next, this.patienceMs))) await next;
-      else this.lastFailure = `${describeOffer((guess as Guess).offer)} has no answer yet`;
+      const next = Promise.race(this.running.values());
+      if (this.waiting.length > 0) {
+        if (!(await settlesWithin(next, this.patienceMs))) this.lastFailure = "there is no answer yet";
+      } else if (this.crowdedOut.length > 0 && !(await settlesWithin(next, 3 * this.patienceMs))) {
+        for (const silent of this.running.keys()) void silent.transport.close("hurried");
+        await next;
+      } else await next;
     }
     return this.won;
   }
@@ -76,18 +86,22 @@ class GuessRace {
   private start(guess: Guess): void {
     const connection = this.run.connect(`${this.lastFailure}; trying ${describeOffer(guess.offer)}`);
     connection.onRequest = this.onRequest;
-    const attempt = this.attempt(connection, guess).finally(() => this.running.delete(attempt));
-    this.running.add(attempt);
+    const attempt = this.attempt(connection, guess, this.running.size > 0);
+    this.running.set(
+      connection,
+      attempt.finally(() => this.running.delete(connection)),
+    );
   }
 
-  private async attempt(connection: Connection, guess: Guess): Promise<void> {
+  private async attempt(connection: Connection, guess: Guess, crowded: boolean): Promise<void> {
     const outcome = await outcomeOf(this.run, connection, guess);
     if (outcome.dialect) {
       this.won ??= { connection, dialect: outcome.dialect, greeting: resultOf(outcome.response) };
       return;
     }
-    this.lastFailure = `${describeOffer(guess.offer)} ${connection.gone ? "ended the child" : "was refused"}`;
-    if (outcome.instead) this.waiting = [outcome.instead];
+    this.lastFailure = `${describeOffer(guess.offer)} ${connection.gone ? "got no answer" : "was refused"}`;
+    if (connection.gone && crowded) this.crowdedOut.push(guess);
+    if (outcome.instead) [this.waiting, this.crowdedOut] = [[outcome.instead], []];
     // The next child may need a port or a lock that this one holds.
     const { ended_by } = await connection.transport.close("hurried");
     if (ended_by === "spawn_error") this.waiting = [];

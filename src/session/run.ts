@@ -162,9 +162,9 @@ export class Run {
 
   async close(): Promise<void> {
     this.watchdog.disarm();
-    this.plan.signal.removeEventListener("abort", this.interrupt);
     const haste = this.stopReason === "timeout" || this.stopReason === "interrupted" ? "hurried" : "patient";
     const endings = await Promise.all(this.connections.map(({ transport }) => transport.close(haste)));
+    this.plan.signal.removeEventListener("abort", this.interrupt);
     for (const cleanup of this.cleanups) cleanup();
     const main = endings[(this.analysis.surface.handshake?.conn ?? endings.length) - 1] ?? {};
     const { exit_code = null, signal = null, ended_by = null, survivors = [] } = main;
@@ -182,6 +182,7 @@ export class Run {
 
   private timeOut(limit: LimitKind, ms: number): void {
     const now = this.recorder.now();
+    const paused = this.connections.some(({ pauses }) => pauses > 0) || undefined;
     const pending = this.analysis.open
       .list()
       .slice(0, MAX_PENDING_SHOWN)
@@ -192,7 +193,7 @@ export class Run {
         age_ms: Math.round(now - entry.t),
         line: entry.line,
       }));
-    this.stopFor("timeout", "timeout", { limit, limit_ms: ms, pending });
+    this.stopFor("timeout", "timeout", { limit, limit_ms: ms, pending, paused });
   }
 
   private stopFor(reason: StopReason, event: string, fields: Record<string, unknown>): void {

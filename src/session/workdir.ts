@@ -12,7 +12,7 @@ export interface Workdir {
 }
 
 export function checkWorkdir(folder: string): Workdir {
-  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) {
     throw new UsageError(`The workdir ${folder} is not a folder.`);
   }
   return { path: path.resolve(folder), temporary: false };

@@ -3,13 +3,23 @@ import os from "node:os";
 import path from "node:path";
 import { findProgram, type Launch } from "../wire/spawn-error.ts";
 
-const launcherOf = ([program = ""]: string[]): string => path.parse(program).name;
+// After any other flag, the next word may be its value and not the package.
+const PLAIN_NPX_FLAG = /^(?:-y|-q|-p|--(?:yes|quiet|package|offline|prefer-\w+|no-[\w-]+)|--(?!package)[\w-]+=.*)$/;
+const PACKAGE_SPEC = /^(?:--package=)?((?:@[\w.-]+\/)?\w[\w.-]*)(?:@.*)?$/;
 
-/** The package, without its version, that an npx command runs. */
+/** A launcher that downloads what it runs, and how many words it takes up. */
+function launcherOf([program = "", verb = ""]: string[]): { name: "npx" | "uvx"; words: number } | undefined {
+  const { name } = path.parse(program);
+  if (name === "npm" && ["exec", "x"].includes(verb)) return { name: "npx", words: 2 };
+  return name === "npx" || name === "uvx" ? { name, words: 1 } : undefined;
+}
+
+/** The registry package, without its version, that an npx command plainly runs. A folder or a URL is none. */
 function npxPackage(command: string[]): string | undefined {
-  if (launcherOf(command) !== "npx") return undefined;
-  const words = command.slice(1).map((word) => word.replace(/^--package=/, ""));
-  return words.find((word) => !word.startsWith("-"))?.replace(/(?<=.)@.*/, "");
+  const launcher = launcherOf(command);
+  if (launcher?.name !== "npx") return undefined;
+  const spec = command.slice(launcher.words).find((word) => !PLAIN_NPX_FLAG.test(word));
+  return PACKAGE_SPEC.exec(spec ?? "")?.[1];
 }
 
 /** The package that npx would have to download first, if any. */
@@ -28,7 +38,8 @@ export function isInstalled(launch: Launch): boolean {
 
 /** The same command, barred from fetching a package or a newer version of one. */
 export function withoutDownloads(command: string[]): string[] {
-  return ["npx", "uvx"].includes(launcherOf(command)) ? command.toSpliced(1, 0, "--offline") : command;
+  const launcher = launcherOf(command);
+  return launcher ? command.toSpliced(launcher.words, 0, "--offline") : command;
 }
 
 /** Where npx looks: the project and its parents, the global folder, and its own cache. */

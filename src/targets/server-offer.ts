@@ -20,6 +20,8 @@ export function offerOf(server: Target): McpServerOffer {
 
 /** ACP has no folder for a server, so a relative path to a file would break in the agent's. */
 function anchored(argument: string, cwd: string): string {
-  const full = path.resolve(cwd, argument);
-  return /[./\\]/.test(argument) && !path.isAbsolute(argument) && fs.existsSync(full) ? full : argument;
+  const [, flag = "", value = ""] = /^(--[\w-]+=)?(.*)$/s.exec(argument) ?? [];
+  const full = path.resolve(cwd, value);
+  // A bare word is more often a subcommand than the folder of the same name.
+  return /[./\\]/.test(value) && fs.existsSync(full) && !path.isAbsolute(value) ? flag + full : argument;
 }

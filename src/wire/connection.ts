@@ -12,7 +12,8 @@ export class Connection {
   onRequest?: RequestHandler;
   onNotification?: (notification: Message) => void;
   gone = false;
-  /** Answers that are not yet given, and pauses that are not yet over. */
+  /** How many pauses are not yet over. */
+  pauses = 0;
   private owed = 0;
   private nextId = 1;
   private readonly waiting = new Map<string, { resolve(response: Message): void; reject(error: Error): void }>();
@@ -27,13 +28,13 @@ export class Connection {
 
   /** Whether the peer has a reason of our making to be silent. */
   get waitsOnUs(): boolean {
-    return this.owed > 0;
+    return this.owed + this.pauses > 0;
   }
 
   /** Stops reading until `ready` settles, so that a slow consumer slows the peer down instead of filling memory. */
   pauseUntil(ready: Promise<unknown>): void {
-    this.owed++;
-    this.transport.pauseUntil(ready.finally(() => this.owed--));
+    this.pauses++;
+    this.transport.pauseUntil(ready.finally(() => this.pauses--));
   }
 
   /** Resolves with the response, an error response too. Rejects only when none can come. */

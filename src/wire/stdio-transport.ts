@@ -127,7 +127,9 @@ export class StdioTransport implements Transport {
   /** Settles when the stream is over and its last bytes are recorded. */
   private tap(stream: Readable, direction: "received" | "stderr"): Promise<void> {
     const wanted = direction === "received" || this.recordStderr;
-    const tap = wanted ? new StreamTap(this.recorder, { direction, conn: this.conn }) : undefined;
+    const tap = wanted
+      ? new StreamTap(this.recorder, { direction, conn: this.conn }, () => stream.isPaused())
+      : undefined;
     const deliver = (entries: Entry[] = []): void => {
       for (const { json, unmasked } of entries) if (json) this.onFrame(unmasked ?? json);
     };

@@ -16,6 +16,8 @@ export class StreamTap {
   constructor(
     private readonly recorder: Recorder,
     private readonly stream: Stream,
+    /** While reading is paused, the rest of a line may well be waiting in the pipe. */
+    private readonly paused: () => boolean = () => false,
   ) {}
 
   push(chunk: Buffer): Entry[] {
@@ -38,6 +40,7 @@ export class StreamTap {
   private recordPartial(): void {
     const bytes = this.framer.unfinishedBytes;
     if (bytes === 0) return;
+    if (this.paused()) return void this.partialTimer.refresh();
     const { redactor } = this.recorder;
     let text = this.framer.peek(PARTIAL_LOOKAHEAD_BYTES).toString();
     if (redactor) {

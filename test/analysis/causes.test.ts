@@ -1,7 +1,8 @@
+import fs from "node:fs";
 import { expect } from "vitest";
 import { Analysis } from "../../src/analysis/analysis.ts";
 import { readBack } from "../support/recordings.ts";
-import { isAlive, sdkAgent, sdkServer, test } from "../support/sandbox.ts";
+import { isAlive, sdkAgent, sdkServer, test, until } from "../support/sandbox.ts";
 
 /** Also checks that the saved run explains itself as the live one did. */
 async function failing(box, args, options) {
@@ -94,6 +95,8 @@ test("an error comes with its data, exactly", async ({ box }) => {
 test.for([
   [{ code: -32000, message: "No" }, "auth_required", 0],
   [{ code: -32603, message: "Internal error", data: "API key is missing" }, "auth_required", 0],
+  [{ code: -32603, message: "Internal error: API Error: 401 {}" }, "auth_required", 0],
+  [{ code: -32603, message: "Internal error", data: "TypeError at /app/login.js:401:12" }, "failed", 1],
   [{ code: -32603, message: "Unexpected token in the author field" }, "failed", 1],
 ])("%j from session/new is %s", async ([error, status, code], { box }) => {
   const peer = box.peer(({ agent }, error) => agent({ "session/new": () => Promise.reject(error) }), error);
@@ -119,4 +122,49 @@ test("a non-zero exit after EOF is a warning", async ({ box }) => {
     ...box.peer(({ agent }) => [agent(), process.stdin.on("end", () => process.exit(9))]),
   ]);
   expect(run).toMatchObject({ code: 0, rules: ["unclean-exit"] });
+});
+
+test("a timeout behind a slow reader of stdout does not blame the peer", async ({ box }) => {
+  const peer = box.peer(({ agent, say }) =>
+    agent({
+      "session/prompt"() {
+        for (let count = 0; count < 500; count++) say("word ".repeat(2000));
+      },
+    }),
+  );
+  const { child, done } = box.start([
+    "prompt",
+    "--prompt",
+    "x",
+    "--timeout",
+    "4s",
+    "--file",
+    "run.jsonl",
+    "--",
+    ...peer,
+  ]);
+  child.stdout.pause();
+  await until(() => fs.existsSync(box.path("run.jsonl")) && box.read("run.jsonl").includes('"event":"timeout"'));
+  child.stdout.resume();
+  expect((await done).stdout).toMatch(/timeout \(client.*\n.*its own stdout was not being read/);
+});
+
+test.for([
+  ["wrong-protocol", ({ agent }) => agent({ initialize: () => ({}) })],
+  ["version-negotiation", ({ agent }) => agent({ initialize: () => ({ protocolVersion: 7 }) })],
+  ["malformed-list", ({ server }) => server({ "tools/list": () => ({ tools: [], nextCursor: 2 }) })],
+])("an answer of the wrong shape is %s", async ([rule, script], { box }) => {
+  expect((await box.json(["probe", "--", ...box.peer(script)])).rules).toContain(rule);
+});
+
+test("a setting that did not take effect is reported", async ({ box }) => {
+  const peer = box.peer(({ agent }) => {
+    const configOptions = [{ id: "model", currentValue: "x", options: [{ value: "x" }, { value: "y" }] }];
+    agent({
+      "session/new": () => ({ sessionId: "s1", configOptions }),
+      "session/set_config_option": () => ({ configOptions }),
+    });
+  });
+  const run = await box.json(["prompt", "--prompt", "x", "--model", "y", "--", ...peer]);
+  expect(run).toMatchObject({ current_model_id: "x", rules: ["setting-ignored"] });
 });

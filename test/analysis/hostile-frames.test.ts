@@ -31,7 +31,7 @@ test("no damage to the frames of real runs makes the recorder or a fold throw", 
   const plans = fc.array(fc.option(damage, { freq: 2 }), { minLength: 40, maxLength: 40 });
   const property = fc.property(fc.constantFrom(...runs), plans, (run, plan) => {
     const analysis = new Analysis();
-    analysis.attach(new Conversation(analysis, true, { text() {}, toolCall() {} }));
+    analysis.attach(new Conversation(analysis, true, { text() {}, attachment() {}, toolCall() {} }));
     const onEntries = (entries) => entries.map((entry) => analysis.add(entry));
     const recorder = new Recorder({ fd, redactor: new Redactor(), onEntries, onWriteError: console.error });
     for (const [index, { direction, frame }] of run.filter(({ frame }) => frame).entries()) {

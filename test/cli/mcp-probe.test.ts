@@ -71,3 +71,13 @@ test("a turn that goes on after the call is cancelled, and a request off the sen
     stop_reason: "cancelled",
   });
 });
+
+test("an agent that dies while wiredbg waits has not answered the question", async ({ box }) => {
+  const peer = box.peer(({ agent, send }) =>
+    agent({ "session/new": (_, id) => void (send({ id, result: { sessionId: "s1" } }) && process.exit(3)) }),
+  );
+  expect(await box.json(["mcp-probe", "--", ...peer])).toMatchObject({
+    code: 1,
+    error: expect.stringContaining("code 3"),
+  });
+});

@@ -170,3 +170,20 @@ test("--fs serves plain files inside the workdir, and nothing else", async ({ bo
   expect(box.read("work/new/made.txt")).toBe("é");
   expect(["made-outside", "x", "work-2"].filter((name) => fs.existsSync(box.path(name)))).toEqual([]);
 });
+
+test("content that is not text is named", async ({ box }) => {
+  const peer = box.peer(({ agent, update }) =>
+    agent({
+      "session/prompt"() {
+        update({
+          sessionUpdate: "agent_message_chunk",
+          content: { type: "image", mimeType: "image/png", data: "AA==" },
+        });
+        return { stopReason: "end_turn" };
+      },
+    }),
+  );
+  const args = ["prompt", "--prompt", "x", "--", ...peer];
+  expect((await box.run(args)).stdout).toContain("---\n[image] image/png\n");
+  expect((await box.json(args)).attachments).toEqual([{ type: "image", mime_type: "image/png", uri: null }]);
+});

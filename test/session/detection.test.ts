@@ -72,7 +72,7 @@ test("a slow agent still wins over the guesses made beside it", async ({ box }) 
   });
   const run = await box.json(["probe", "--file", "run.jsonl", "--", ...peer]);
   expect(run).toMatchObject({ code: 0, protocol: "acp", session_id: "s1", findings: [] });
-  expect(run.entries.find(({ event }) => event === "respawn").meta.reason).toContain("ACP 1 has no answer yet");
+  expect(run.entries.find(({ event }) => event === "respawn").meta.reason).toContain("no answer yet");
 });
 
 test("a peer that agrees to any version is caught", async ({ box }) => {
@@ -80,4 +80,13 @@ test("a peer that agrees to any version is caught", async ({ box }) => {
   const run = await box.json(["probe", "--all-versions", "--", ...peer]);
   expect(run.finding("version-negotiation").message).toContain("invented version 999");
   expect(run.protocol_versions).not.toContain(999);
+});
+
+test("a server that allows one instance and ignores server/discover is reached all the same", async ({ box }) => {
+  const peer = box.peer(({ server, fs }) => {
+    fs.mkdirSync("lock");
+    process.on("exit", () => fs.rmdirSync("lock"));
+    server({ "server/discover": () => {} });
+  });
+  expect(await box.json(["probe", "--protocol", "mcp", "--", ...peer])).toMatchObject({ tools: ["one"], findings: [] });
 });

@@ -35,7 +35,11 @@ test.for([
   expect(run.finding("orphans").message).toContain(String(pid));
 });
 
-test("Ctrl-C cancels the turn, then shuts down in order", async ({ box }) => {
+test.for([
+  ["SIGINT", 130],
+  ["SIGHUP", 129],
+  ["SIGQUIT", 131],
+])("%s cancels the turn, then shuts down in order", async ([signal, exitCode], { box }) => {
   const { child, done } = box.start([
     "prompt",
     "--json",
@@ -47,9 +51,9 @@ test("Ctrl-C cancels the turn, then shuts down in order", async ({ box }) => {
     ...sdkAgent("dual"),
   ]);
   await until(() => fs.existsSync(box.path("run.jsonl")) && box.read("run.jsonl").includes("working"));
-  child.kill("SIGINT");
+  child.kill(signal);
   const { code, stdout } = await done;
-  expect(code).toBe(130);
+  expect(code).toBe(exitCode);
   expect(JSON.parse(stdout)).toMatchObject({ ok: false, stop_reason: "cancelled", text: "working" });
   expect(box.entries("run.jsonl").at(-1).meta.reason).toBe("interrupted");
 });
@@ -60,14 +64,13 @@ test("a second Ctrl-C kills the tree at once", async ({ box }) => {
     stayAlive();
     agent({
       "session/prompt": () => fs.writeFileSync("pid", String(process.pid)),
-      "session/cancel": () => fs.writeFileSync("cancelled", ""),
     });
   });
-  const { child, done } = box.start(["prompt", "--prompt", "x", "--", ...peer]);
-  for (const milestone of ["pid", "cancelled"]) {
-    await until(() => fs.existsSync(box.path(milestone)));
-    child.kill("SIGINT");
-  }
+  const { child, done } = box.start(["prompt", "--prompt", "x", "--file", "run.jsonl", "--", ...peer]);
+  await until(() => fs.existsSync(box.path("pid")));
+  const impatience = setInterval(() => child.kill("SIGINT"), 100);
+  await done.finally(() => clearInterval(impatience));
+  expect(box.entries("run.jsonl").at(-1).frame.method).toBe("session/cancel");
   expect((await done).code).toBe(130);
   await until(() => !isAlive(Number(box.read("pid"))));
 });

@@ -7,11 +7,10 @@ import { asObject } from "../../json/value.ts";
 import { listFor } from "../../mcp/lists.ts";
 import { ERROR_CODES, errorOf, type Message, type RpcError } from "../../wire/message.ts";
 import { callOf, describeExchange, dialectOffered, isHandshake, nameOfExchange } from "../handshake.ts";
+import { asksForLogin } from "../login-errors.ts";
 import type { Exchange } from "../observer.ts";
 import { type Context, type Rule, type Sighting, SPECS } from "../rule.ts";
 
-const LOGIN_WORDS =
-  /authentication|unauthenticated|unauthori[sz]ed|not (?:logged|signed) in|\b(?:log|sign) ?in\b|api[ _-]?key|credentials?\b|\b401\b/i;
 const STEP_OF_A_RUN = /^(?:session\/(?:prompt|set_\w+)|authenticate|auth\/login)$/;
 
 type Verdict = "refused" | "unimplemented" | "login" | "failure";
@@ -22,9 +21,9 @@ function verdictOn(exchange: Exchange, error: RpcError, response: Message, { sur
   if (error.code === ERROR_CODES.methodNotFound) return listFor(exchange.method) ? "unimplemented" : "failure";
   const protocol = dialectOffered(callOf(exchange))?.protocol ?? surface.handshake?.dialect.protocol;
   // While the protocol is a guess, -32000 may be an MCP server's general error.
-  const byCode = protocol === "acp" && error.code === ERROR_CODES.authRequired && !exchange.entry.deliberate;
-  const words = `${error.code} ${clip(error.message, 2000)} ${dataOf(response)}`;
-  return byCode || (endsRun(exchange) && LOGIN_WORDS.test(words)) ? "login" : "failure";
+  const codeCounts = protocol === "acp" && !exchange.entry.deliberate;
+  const text = `${clip(error.message, 2000)} ${dataOf(response)}`;
+  return endsRun(exchange) && asksForLogin(error.code, text, codeCounts) ? "login" : "failure";
 }
 
 function endsRun(exchange: Exchange): boolean {
@@ -60,8 +59,10 @@ function errorRule(verdict: Verdict, rule: Omit<Rule, "watch">, judge: Judge): R
   };
 }
 
-function hintFor(exchange: Exchange, said: string): string | undefined {
+function hintFor(exchange: Exchange, said: string, { surface }: Context): string | undefined {
   if (exchange.method === "session/load" || exchange.method === "session/resume") {
+    const agent = surface.handshake?.agent;
+    if (!agent?.canLoad && !agent?.canResume) return "The agent advertises neither load nor resume.";
     return "Check the session id. Some agents find a session only in the folder where it began: use --from, or --workdir.";
   }
   if (!isHandshake(exchange)) return undefined;
@@ -80,10 +81,10 @@ const errorResponse = errorRule(
     spec: SPECS.jsonRpc,
     hint: "If the message does not say why, the cause is usually in `data` or on the peer's stderr.",
   },
-  (exchange, said, { clues }) => {
-    const message = said + clues.stderrTail(exchange.entry.conn, exchange.entry.line);
+  (exchange, said, context) => {
+    const message = said + context.clues.stderrTail(exchange.entry.conn, exchange.entry.line);
     if (!endsRun(exchange)) return { message, severity: "warning" };
-    return { message, ends: "failed", hint: hintFor(exchange, said) };
+    return { message, ends: "failed", hint: hintFor(exchange, said, context) };
   },
 );
 
@@ -138,7 +139,7 @@ const turnError: Rule = {
       const detail = clip(sourceAt(notification.source, "params", "update", "error") ?? "no detail", 800);
       const tail = clues.stderrTail(entry.conn, turn.prompt.entry.line);
       const { code } = asObject(updateIn(notification, undefined)?.error);
-      const ends = code === ERROR_CODES.authRequired || LOGIN_WORDS.test(detail) ? "auth_required" : "failed";
+      const ends = asksForLogin(code, detail, true) ? "auth_required" : "failed";
       report({
         at: entry,
         ends,

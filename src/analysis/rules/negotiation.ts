@@ -1,7 +1,9 @@
+import { ACP_VERSIONS } from "../../acp/initialize.ts";
 import { clip, quote } from "../../base/wording.ts";
-import { asString } from "../../json/value.ts";
+import { asString, isObject } from "../../json/value.ts";
 import { listFor } from "../../mcp/lists.ts";
-import { errorOf, resultOf } from "../../wire/message.ts";
+import { MCP_REVISIONS } from "../../mcp/revisions.ts";
+import { errorOf, type Message, resultOf } from "../../wire/message.ts";
 import {
   callOf,
   describeExchange,
@@ -15,6 +17,14 @@ import { type Rule, SPECS } from "../rule.ts";
 /** No peer speaks these, so one that agrees to them agrees to anything. */
 export const INVENTED_VERSIONS = { acp: 999, mcp: "1999-01-01" } as const;
 
+// The SDKs also accept a draft of MCP's first revision.
+const KNOWN_VERSIONS: unknown[] = [...ACP_VERSIONS, ...MCP_REVISIONS, "2024-10-07"];
+
+function namesVersion(response: Message): boolean {
+  const { protocolVersion, supportedVersions } = resultOf(response);
+  return (protocolVersion ?? supportedVersions) !== undefined;
+}
+
 const wrongProtocol: Rule = {
   id: "wrong-protocol",
   severity: "error",
@@ -23,8 +33,8 @@ const wrongProtocol: Rule = {
   watch: (report) => ({
     response(exchange, response, entry) {
       if (!isHandshake(exchange) || errorOf(response) || dialectAgreed(callOf(exchange), response)) return;
-      const result = resultOf(response);
-      const likeness = result.protocolVersion ? ` It looks like ${protocolOfAnswer(result).toUpperCase()}.` : "";
+      const shape = protocolOfAnswer(resultOf(response));
+      const likeness = shape ? ` It looks like ${shape.toUpperCase()}.` : "";
       const message = `${describeExchange(exchange)} got an answer of another shape: ${clip(response.source, 200)}${likeness}`;
       report({ at: entry, kind: nameOfExchange(exchange), message, ends: "failed", inHandshake: true });
     },
@@ -49,6 +59,10 @@ const versionNegotiation: Rule = {
         if (agreed.version === INVENTED_VERSIONS[agreed.protocol]) {
           const message = `The peer agreed to the invented version ${version}, so its answers do not show what it speaks.`;
           report({ at: entry, kind: "echo", message });
+        } else if (!KNOWN_VERSIONS.includes(agreed.version) || !namesVersion(response)) {
+          const answered = namesVersion(response) ? `version ${version}, which wiredbg does not know` : "no version";
+          const message = `The peer answered with ${answered}. The run went on as if it were the nearest known one.`;
+          report({ at: entry, kind: "unknown", message });
         } else if (pinned !== undefined && agreed.version !== pinned && !exchange.entry.deliberate) {
           const message = `Version ${pinned} was asked for, but the peer answered ${version}, and the run used that.`;
           report({ at: entry, message, hint: "`wiredbg probe --all-versions` lists the versions that it speaks." });
@@ -82,4 +96,38 @@ const cursorLoop: Rule = {
   },
 };
 
-export const NEGOTIATION_RULES: Rule[] = [wrongProtocol, versionNegotiation, cursorLoop];
+const malformedList: Rule = {
+  id: "malformed-list",
+  severity: "error",
+  spec: SPECS.pagination,
+  hint: "The list that wiredbg shows is incomplete. Clients will drop it, in part or whole.",
+  watch: (report) => ({
+    response(exchange, response, entry) {
+      const list = listFor(exchange.method);
+      if (!list || errorOf(response)) return;
+      const { [list.key]: items, nextCursor } = resultOf(response);
+      const wellListed = Array.isArray(items) && items.every(isObject);
+      if (wellListed && typeof (nextCursor ?? "") === "string") return;
+      const flaw = wellListed ? "a nextCursor that is no string" : `no array of objects under "${list.key}"`;
+      report({ at: entry, kind: list.key, message: `The answer to ${describeExchange(exchange)} has ${flaw}.` });
+    },
+  }),
+};
+
+const settingIgnored: Rule = {
+  id: "setting-ignored",
+  severity: "warning",
+  hint: "The turns that follow run with the value that the agent reports, not with the one asked for.",
+  watch: (report, { surface }) => ({
+    response(exchange, response, entry) {
+      if (exchange.method !== "session/set_config_option" || !resultOf(response).configOptions) return;
+      const { configId, value } = callOf(exchange).params;
+      const option = surface.settings.options.find(({ id }) => id === configId);
+      if (!option || option.current === value) return;
+      const message = `The agent accepted ${describeExchange(exchange)}, but says that ${quote(option.id)} is ${quote(String(option.current))}.`;
+      report({ at: entry, kind: option.id, message });
+    },
+  }),
+};
+
+export const NEGOTIATION_RULES: Rule[] = [wrongProtocol, versionNegotiation, cursorLoop, malformedList, settingIgnored];

@@ -26,7 +26,10 @@ function describeDebts(now: Entry, context: Context): string {
   const awaited = byPeer[0] ?? turns.running?.prompt;
   let text = byClient.length > 0 ? `The client has owed an answer to ${list(byClient)}. ` : "";
   if (byPeer.length > 0) text += `The peer has owed an answer to ${list(byPeer)}`;
-  else text += awaited ? `The peer has owed the idle state that ends ${list([awaited])}` : "The peer owes nothing";
+  else
+    text += awaited
+      ? `The peer has owed the states running, then idle, that end ${list([awaited])}`
+      : "The peer owes nothing";
   text += byClient.length > 0 ? "." : "; the client owes nothing.";
   if (!awaited) return text;
   const { conn, line } = awaited.entry;
@@ -54,9 +57,15 @@ const timeout: Rule = {
   watch: (report, context) => ({
     meta(entry) {
       if (entry.event !== "timeout") return;
-      const { limit_ms, limit } = entry.meta ?? {};
+      const { limit_ms, limit, paused } = entry.meta ?? {};
       const source = limit === "run" ? " (--timeout)" : limit === "silence" ? " of silence" : "";
-      const message = `Timed out after ${formatDuration(Number(limit_ms))}${source}. ${describeDebts(entry, context)}`;
+      const lead = `Timed out${typeof limit_ms === "number" ? ` after ${formatDuration(limit_ms)}` : ""}${source}.`;
+      if (paused) {
+        const message = `${lead} wiredbg was holding the peer back, because its own stdout was not being read.`;
+        const hint = "Read the output faster, send it to a file, or give a longer --timeout.";
+        return report({ at: entry, side: "client", message, ends: "timeout", hint });
+      }
+      const message = `${lead} ${describeDebts(entry, context)}`;
       const clientOwes = context.open.list().some(({ owedBy }) => owedBy === "client");
       report({
         at: entry,
