@@ -1,5 +1,6 @@
 // Enough of a message's start to tell a repeat of it from a rewrite.
 const HEAD_LENGTH = 4096;
+const MESSAGES_REMEMBERED = 100;
 
 interface ReplyMessage {
   id: unknown;
@@ -42,7 +43,8 @@ export class ReplyText {
     // Chunks without an id belong where they arrive, not with earlier ones that had none.
     const key = id ?? Symbol();
     this.last = this.kept.get(key) ?? { id, head: "", length: 0, parts: [] };
-    if (this.keep) this.kept.set(key, this.last);
+    this.kept.set(key, this.last);
+    if (!this.keep && this.kept.size > MESSAGES_REMEMBERED) this.kept.delete(this.kept.keys().next().value);
     return this.last;
   }
 }

@@ -3,8 +3,6 @@ import { isAscii, isUtf8 } from "node:buffer";
 /** How a line ended; LF is `undefined`. */
 export type Eol = "crlf" | "none" | undefined;
 
-export const EOL_BYTES = { lf: "\n", crlf: "\r\n", none: "" } as const;
-
 export interface Line {
   /** The line's place in its block, without the line ending. */
   start: number;

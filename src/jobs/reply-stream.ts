@@ -37,6 +37,7 @@ export class ReplyStream {
   private gathered = "";
   /** It is one chunk, in which the recorder found no secret. */
   private clean = false;
+  private scheduled = false;
   private keptLength = 0;
 
   constructor(
@@ -49,16 +50,17 @@ export class ReplyStream {
       new Conversation(analysis, !sink.text, {
         text: (text, { redacted }) => {
           if (!sink.text) return this.countKept(text);
-          if (this.gathered === "") queueMicrotask(() => this.send(false));
+          if (!this.scheduled) queueMicrotask(() => this.send());
+          this.scheduled = true;
           this.clean = this.gathered === "" && !redacted;
           this.gathered += text;
         },
         attachment: (attachment) => {
-          this.flush();
+          this.send("pause");
           sink.attachment?.(attachment);
         },
         toolCall: (call, change) => {
-          this.flush();
+          this.send("pause");
           sink.toolCall?.(call, change);
         },
       }),
@@ -67,7 +69,7 @@ export class ReplyStream {
 
   /** Also lets go of an ending that was held back as the possible start of a secret. */
   flush(): void {
-    this.send(true);
+    this.send("end");
   }
 
   fields(): ReplyFields {
@@ -94,10 +96,15 @@ export class ReplyStream {
     });
   }
 
-  private send(all: boolean): void {
-    const { masker, gathered } = this;
-    this.gathered = "";
-    const parts = masker ? [...masker.push(gathered, this.clean), all ? masker.flush() : ""] : [gathered];
+  /** A `pause` lets go of the last word, and the `end` of all that was held back. */
+  private send(boundary?: "pause" | "end"): void {
+    const { masker } = this;
+    // A chunk may end between the two halves of a character.
+    const whole = this.gathered.length - Number(boundary !== "end" && /[\ud800-\udbff]/.test(this.gathered.slice(-1)));
+    const ready = this.gathered.slice(0, whole);
+    this.gathered = this.gathered.slice(whole);
+    this.scheduled = false;
+    const parts = masker ? [...masker.push(ready, this.clean), boundary ? masker.flush(boundary) : ""] : [ready];
     for (const text of parts.filter(Boolean)) {
       const drained = this.sink.text?.(text);
       if (drained) for (const connection of this.run.connections) connection.pauseUntil(drained);

@@ -1,7 +1,7 @@
 import { Analysis } from "../analysis/analysis.ts";
 import { UsageError } from "../base/errors.ts";
 import { readRecording } from "../recording/reader.ts";
-import { holdsMask } from "../recording/redaction/redactor.ts";
+import { holdsMask } from "../recording/redaction/secret.ts";
 import { restoreWorkdir, type Workdir } from "../session/workdir.ts";
 import type { Target } from "../targets/target.ts";
 import { type PromptOptions, type PromptResult, prompt } from "./prompt.ts";

@@ -4,7 +4,8 @@ import type { Protocol } from "../analysis/handshake.ts";
 import type { FailureStatus } from "../analysis/rule.ts";
 import { INVENTED_VERSIONS } from "../analysis/rules/negotiation.ts";
 import type { Surface } from "../analysis/surface.ts";
-import { RawJson } from "../json/stringify.ts";
+import { embeddable } from "../json/printable.ts";
+import type { RawJson } from "../json/stringify.ts";
 import { LISTS, type List, nameOfItem } from "../mcp/lists.ts";
 import type { Run } from "../session/run.ts";
 
@@ -62,7 +63,7 @@ export function describeRun(run: Run): TalkResult {
     protocol_version: handshake?.dialect.version ?? null,
     agent_name: handshake?.name ?? null,
     agent_version: handshake?.version ?? null,
-    capabilities: handshake?.capabilitiesSource ? new RawJson(handshake.capabilitiesSource) : null,
+    capabilities: handshake?.capabilitiesSource ? embeddable(handshake.capabilitiesSource) : null,
     ...(protocol === "mcp" ? mcpFields(surface) : acpFields(surface)),
     findings: found,
   };

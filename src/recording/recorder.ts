@@ -3,7 +3,7 @@ import { splitLines } from "../framer/split-lines.ts";
 import { replaceLoneSurrogates, stopsJq } from "../json/jq-limits.ts";
 import { RepeatParser } from "../json/repeat-parser.ts";
 import { stringify } from "../json/stringify.ts";
-import { type Json, type JsonObject, parseJson } from "../json/value.ts";
+import { type JsonObject, parseJson } from "../json/value.ts";
 import { createEntry, type Direction, type Entry } from "./entry.ts";
 import { EntryWriter } from "./entry-writer.ts";
 import { findFrame } from "./find-frame.ts";
@@ -111,8 +111,10 @@ function mask(entry: Entry, redactor: Redactor): void {
   const { json, bytes, prefix = "" } = entry;
   // Read byte by byte, a line that is not UTF-8 keeps its bad bytes through masking.
   const text = bytes?.toString("latin1") ?? entry.text ?? prefix + json?.source;
-  const frame: (Json & { prefix?: string }) | undefined = json && !bytes ? json : findFrame(text);
-  const masked = frame ? redactor.maskText(frame.prefix ?? "") + redactor.maskJson(frame) : redactor.maskText(text);
+  const frame = json && !bytes ? json : findFrame(text);
+  let masked = redactor.maskLine(text, frame);
+  // JSON on stderr is no frame, so its keys and ids need not stay.
+  if (frame && !json) masked = redactor.maskText(masked);
   if (masked === text) return;
   const maskedBytes = bytes && Buffer.from(masked, "latin1");
   entry.text = undefined;

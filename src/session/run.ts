@@ -5,7 +5,7 @@ import type { FailureStatus } from "../analysis/rule.ts";
 import { IDENTITY } from "../base/identity.ts";
 import { log } from "../base/log.ts";
 import { settlesWithin, unlessAborted } from "../base/race.ts";
-import { RawJson } from "../json/stringify.ts";
+import { embeddable } from "../json/printable.ts";
 import { type Entry, FORMAT_VERSION } from "../recording/entry.ts";
 import { Recorder } from "../recording/recorder.ts";
 import { createRecordingFile, describeWriteError, type RecordingFile } from "../recording/recording-file.ts";
@@ -188,7 +188,7 @@ export class Run {
       .slice(0, MAX_PENDING_SHOWN)
       .map(({ method, id, owedBy, entry }) => ({
         method,
-        id: new RawJson(id),
+        id: embeddable(id),
         owed_by: owedBy,
         age_ms: Math.round(now - entry.t),
         line: entry.line,

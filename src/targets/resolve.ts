@@ -23,7 +23,10 @@ export async function resolveTarget({ name, exec, argv, config }: TargetChoice):
   if (name !== undefined) return findTarget(name, config);
   const command = argv ?? splitWords(exec ?? "");
   if (!command[0]) throw new UsageError("The command is empty.");
-  const id = `custom-${safeFileName(path.basename(command[0]))}`;
+  const variable = /^(\w+)=/.exec(command[0])?.[1];
+  if (variable) throw new UsageError(`No shell runs the command, so it cannot set ${variable}. Use --env for that.`);
+  // If a whole command line was given as one word, its arguments must not end up in a file's name.
+  const id = `custom-${safeFileName(path.basename(command[0].replace(/\s+(?:-|\S+=|\w+:\/\/).*/s, "")))}`;
   return { id, source: "command line", command, env: {}, cwd: process.cwd() };
 }
 

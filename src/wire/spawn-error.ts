@@ -25,11 +25,13 @@ export function findProgram({ command: [program = ""], cwd, env }: Launch): stri
 /** The facts behind a failed spawn. ENOENT alone also stands for a missing folder or interpreter. */
 export function describeSpawnError(error: unknown, launch: Launch): JsonObject {
   const [program = ""] = launch.command;
-  const facts = { code: codeOf(error), message: messageOf(error), program };
+  // Node's own message repeats the program, where a secret would no longer be known by its place.
+  const facts = { code: codeOf(error), message: messageOf(error).replace(` ${program}`, ""), command: program };
   if (facts.code !== "ENOENT") return facts;
   if (!fs.existsSync(launch.cwd)) return { ...facts, missing_cwd: launch.cwd };
   const found = findProgram(launch);
   if (found) return { ...facts, shebang: /^#!([^\n]*)/.exec(fs.readFileSync(found, "latin1"))?.[1] ?? "" };
+  if (/\s-/.test(program)) return { ...facts, unsplit: true };
   const folders = hasFolder(program)
     ? [path.dirname(path.resolve(launch.cwd, program))]
     : (launch.env.PATH ?? "").split(path.delimiter);

@@ -187,3 +187,17 @@ test("content that is not text is named", async ({ box }) => {
   expect((await box.run(args)).stdout).toContain("---\n[image] image/png\n");
   expect((await box.json(args)).attachments).toEqual([{ type: "image", mime_type: "image/png", uri: null }]);
 });
+
+test("a character whose halves come in two chunks is printed whole", async ({ box }) => {
+  const peer = box.peer(({ agent, say, sleep }) =>
+    agent({
+      async "session/prompt"() {
+        say("a \ud83d");
+        await sleep(100);
+        say("\ude00 b");
+        return { stopReason: "end_turn" };
+      },
+    }),
+  );
+  expect((await box.run(["prompt", "--prompt", "x", "--", ...peer])).stdout).toContain("a 😀 b");
+});

@@ -11,6 +11,8 @@ test.for([
   [["probe", "demo-acp", "--workdir", "absent"], "not a folder"],
   [["probe", "demo-acp", "--client-capabilities", "[]"], "JSON object"],
   [["probe", "demo-mcp", "--protocol-version", "1"], "no version of MCP"],
+  [["probe", "--exec", "A_KEY=b node x"], "cannot set A_KEY. Use --env"],
+  [["probe", "node", "x.js"], "go after `--`"],
   [["prompt", "demo-acp"], "--prompt"],
   [["prompt", "demo-mcp", "--prompt", "x"], "needs an ACP agent"],
   [["prompt", "demo-acp", "--prompt", "x", "--mcp", "demo-acp"], "needs an MCP server"],
@@ -82,4 +84,10 @@ test("a reader that leaves does not cut the recording", async ({ box }) => {
   child.stdout.once("data", () => child.stdout.destroy());
   expect(await done).toMatchObject({ code: 0, stderr: "" });
   expect(box.entries("run.jsonl").at(-1).meta.reason).toBe("completed");
+});
+
+test("a command line given as one word keeps its secret out of every name and message", async ({ box }) => {
+  const run = await box.json(["probe", "--", "node s.js --api-key abc/defgh1234"]);
+  expect(run.status).toBe("not_installed");
+  expect(run.stdout + box.read(run.jsonl)).not.toMatch(/abc|defgh/);
 });

@@ -50,11 +50,37 @@ test.each([
   [{ method: "authenticate", params: { methodId: "key", _meta: { k: "abc" } } }, '"key","_meta":{"k":"[redacted:k]"}'],
   [{ text: '{"clientSecret": "abc"}' }, '\\"clientSecret\\": \\"[redacted:clientSecret]\\"'],
   [{ text: `-----BEGIN RSA PRIVATE KEY-----\n${body}\n-----END RSA PRIVATE KEY-----!` }, '"[redacted:private-key]!"'],
+  [
+    { args: ["--password=a&b 'c", "--db-pass=$ecret"] },
+    '["--password=[redacted:password]","--db-pass=[redacted:db-pass]"]',
+  ],
+  [
+    { args: ["--header=X-Auth: abc", "--user=bob:abc"] },
+    '"--header=X-Auth: [redacted:X-Auth]","--user=bob:[redacted:password]"',
+  ],
+  [{ args: ["run", "Server=db;User Id=sa;Password=abc;x=1"] }, "Password=[redacted:Password];x=1"],
+  [
+    { command: 'curl -H "X-Auth: abc" -u bob:xyz host' },
+    'X-Auth: [redacted:X-Auth]\\" -u bob:[redacted:password] host',
+  ],
+  [{ headers: { Authorization: ["Basic abc"] } }, '["[redacted:Authorization]"]'],
+  [
+    { text: `1→-----BEGIN PRIVATE KEY-----\n2→${body}\n3→Ab==\n4→-----END PRIVATE KEY-----!` },
+    '"1→[redacted:private-key]!"',
+  ],
+  [{ text: '{"args":["--api-key","abc"],"env":{"DB_PASS":"abcdefgh"}}' }, /\[redacted:api-key\].*\[redacted:DB_PASS\]/],
+  [{ text: "PORT=80\nSERVICE_KEY=abc123abc\n" }, "PORT=80\\nSERVICE_KEY=[redacted:SERVICE_KEY]\\n"],
+  ["Authorization: ApiKey abcdef", "ApiKey [redacted:Authorization]"],
+  ["PRIVATE-TOKEN: abc123abc", "TOKEN: [redacted:PRIVATE-TOKEN]"],
+  [
+    "{ authorization: 'Basic abcdef', 'x-api-key': 'abc123abc' }",
+    "'Basic [redacted:authorization]', 'x-api-key': '[redacted:x-api-key]'",
+  ],
   ["> Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [redacted:Authorization]"],
   ['{"env":[{"name":"A_TOKEN","value":"cut off he', '"value":"[redacted:A_TOKEN]'],
   ['{"password":"one","password":"two"}', '{"password":"[redacted:password]","password":"[redacted:password]"}'],
 ])("masks by place: %j", async (line, expected) => {
-  expect(await masked([line])).toContain(expected);
+  expect(await masked([line])).toMatch(expected);
 });
 
 test.each([
@@ -69,6 +95,10 @@ test.each([
   { jsonrpc: "2.0", id: API_KEY, method: "x" },
   { args: ["--key", "./certs/dev.pem", "--auth-type", "oauth", "--no-auth", "serve", "TOKEN=$TOKEN"] },
   { text: "const token = getToken(); // a task-based-approach-to-everything-2 at https://host:8080/a@b?q=1" },
+  { text: 'authorization: Optional[str]\n{Authorization: undefined}\n"js-cookie": "^3.0.5"\nAPI_KEY=process.env.KEY' },
+  { text: "http://localhost:3000?email=bob@example.com on sk-1234-fix-login-redirect-bug" },
+  { text: "It starts with -----BEGIN PRIVATE KEY----- and so you must convert it." },
+  { command: 'grep -rn "token=" src; python -c "sorted(x, key=itemgetter(1))"', args: ["--auth", "disabled"] },
   { token: "word", headers: { Accept: "text/plain" } },
 ])("leaves data alone: %j", async (frame) => {
   expect(await masked([frame])).toBe(JSON.stringify(frame));
@@ -107,6 +137,10 @@ test("text is masked the same in any chunking as when whole", () => {
     env.PASSWORD,
     "correct",
     "Bearer abc123abc123abc",
+    '{"password": "three plain words"}',
+    '{"name": "API_KEY", "value": "plain"}',
+    "Cookie: a=b; sid=c\n",
+    `-----BEGIN PRIVATE KEY-----\n${body}\nAb==\n-----END PRIVATE KEY-----`,
     "https://u:pw@h",
     "word",
     "日本語",
@@ -128,4 +162,49 @@ test("a secret across the seam of two large chunks is masked", () => {
     masker.push(chunk, true),
   );
   expect(parts.join("") + masker.flush() === `${filler}[redacted:api-key] ${filler}`).toBe(true);
+});
+
+test("a learned value is masked at any offset, the very end too", () => {
+  const secrets = fc.string({ unit: fc.constantFrom(..."abZ7$!é"), minLength: 8, maxLength: 14 });
+  const property = fc.property(secrets, fc.nat(9), fc.constantFrom("", "é", " "), (secret, pad, after) => {
+    fc.pre(!secret.startsWith("$"));
+    const around = (text) => " ".repeat(pad) + text + after;
+    expect(new Redactor({ PASSWORD: secret }).maskText(around(secret))).toBe(around("[redacted:PASSWORD]"));
+  });
+  fc.assert(property, { ...SEED, numRuns: 1000 });
+});
+
+test.each([
+  ["API_KEY_PROD", "made-up-value"],
+  ["OPENAI_KEY1", "made-up-value"],
+  ["SSHPASS", "made-up-value"],
+  ["VAULT_SECRET_ID", "made-up-value"],
+  ["DB_PASSWORD", "/made-up-value"],
+  ["STORAGE", "AccountName=a;AccountKey=made-up-value;x=y"],
+  ["OTLP_HEADERS", "api-key=made-up-value"],
+  ["DATABASE_URL", "db://u:made%2Dup-value@h"],
+])("learns from %s=%s", (name, value) => {
+  expect(new Redactor({ [name]: value }).maskText("/made-up-value")).toMatch(/^\/?\[redacted:[\w-]+\]$/);
+});
+
+test("what a peer's text calls a secret blanks neither a word nor the ids that link frames", async () => {
+  const id = "3f2a9c1e-aaaa-0123";
+  const later = { params: { sessionId: id, update: { sessionUpdate: "agent_message_chunk", text: "Password reset" } } };
+  const text = await masked([{ password: "Password", token: "agent_message", url: `http://h/?key=${id}` }, later]);
+  expect(text.split("\n")[1]).toBe(JSON.stringify(later));
+});
+
+test("on stderr no place is spared, in JSON or in a line that is not UTF-8", async () => {
+  const secret = "Geheimes-Paßwort9";
+  const lines = [`{"id":"${secret}","${secret}":1}\n`, Buffer.from([0xff]), secret];
+  const { entries } = await record(lines, { direction: "stderr", redactor: new Redactor({ A_SECRET: secret }) });
+  expect(streamOf(entries, "stderr").toString()).toBe(
+    '{"id":"[redacted:A_SECRET]","[redacted:A_SECRET]":1}\n\ufffd[redacted:A_SECRET]',
+  );
+});
+
+test("a pause for a tool call does not let go of half a known secret", () => {
+  const masker = new StreamMasker(new Redactor({ A_TOKEN: "opaque-value-1" }));
+  const parts = [...masker.push("see opaque-"), masker.flush("pause"), ...masker.push("value-1 end"), masker.flush()];
+  expect(parts.join("")).toBe("see [redacted:A_TOKEN] end");
 });

@@ -8,7 +8,7 @@ const NOT_DOWNLOADED = /ENOTCACHED|network (?:was|is) disabled/i;
 const SHELL_NOT_FOUND = 127;
 
 function explainSpawnError(meta: JsonObject): Omit<Sighting, "at"> {
-  const program = quote(asString(meta.program) ?? "");
+  const program = quote(asString(meta.command) ?? "");
   if (meta.missing_cwd) {
     const message = `${program} cannot start in ${meta.missing_cwd}: no such folder.`;
     return { message, ends: "failed", hint: "Correct the entry's `cwd`." };
@@ -20,6 +20,10 @@ function explainSpawnError(meta: JsonObject): Omit<Sighting, "at"> {
   if (meta.code !== "ENOENT") {
     const hint = "Name a file that you may execute (chmod +x), or put its interpreter before it.";
     return { message: `${program} cannot be started: ${meta.message}.`, ends: "failed", hint };
+  }
+  if (meta.unsplit) {
+    const hint = "That is one word. Give the program and each argument as a word of its own.";
+    return { message: `Command not found: ${program}.`, ends: "not_installed", hint };
   }
   const near = stringsIn(meta.near).join(", ");
   const searched = clip(stringsIn(meta.searched).join(", "), 600);

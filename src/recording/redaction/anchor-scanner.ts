@@ -13,6 +13,8 @@ const CONFIRM_BYTES = 512;
 const RAREST_FIRST = "kvbywgfpmucdlhrsnioate ";
 const FOLD_CASE = 0xdfdfdf;
 
+const FOLDED_BYTES = [...Array(0x100).keys()].filter((byte) => (byte & FOLD_CASE) === byte);
+
 const slotOf = (threeBytes: number): number => Math.imul(threeBytes & FOLD_CASE, 0x9e3779b1) >>> 16;
 
 /**
@@ -29,7 +31,7 @@ export class AnchorScanner<T> {
     const at = rarestFour(anchor.text);
     this.file(bytes.readUIntLE(at, 3), anchor, at);
     if (bytes.length > 3) this.file(bytes.readUIntLE(at + 1, 3), anchor, at + 1);
-    else for (let next = 0x20; next < 0x60; next++) this.file(bytes.readUInt16LE(1) | (next << 16), anchor, 1);
+    else for (const next of FOLDED_BYTES) this.file(bytes.readUInt16LE(1) | (next << 16), anchor, 1);
   }
 
   /** The offset of the first anchor at or after `from`, or -1. */
@@ -55,8 +57,8 @@ export class AnchorScanner<T> {
       block < bytes.length;
       block = skipClear(occupied, view, block + 8)
     ) {
-      for (let at = block; at < block + 8 && at + 3 <= bytes.length; at += 2) {
-        const slot = slotOf(view.getUint16(at, true) | (view.getUint8(at + 2) << 16));
+      for (let at = block; at < block + 8 && at + 2 <= bytes.length; at += 2) {
+        const slot = slotOf(view.getUint16(at, true) | ((bytes[at + 2] ?? 0) << 16));
         if (occupied[slot] === 0) continue;
         for (const { anchor, shift } of slots.get(slot) ?? []) {
           if (at - shift >= from && stopAt(anchor, at - shift)) return at - shift;

@@ -1,14 +1,5 @@
-import type { Span } from "../../json/spans.ts";
-import { holdsCredential, setsSecret } from "./names.ts";
-
-export interface Secret extends Span {
-  /** What the mask calls it. */
-  name: string;
-  /** Whether to mask the same value wherever it appears later. */
-  learn: boolean;
-  /** The name is the user's own, from a variable or a flag, and so beats that of a token shape. */
-  named?: boolean;
-}
+import { holdsCredential, MIN_SECRET_LENGTH, readsAsCode, setsSecret } from "./names.ts";
+import type { Secret } from "./secret.ts";
 
 /** Finds one kind of secret in free text. It runs only on text that holds one of its anchors. */
 export interface Detector {
@@ -23,7 +14,7 @@ function matchesOf(pattern: RegExp, text: string, label: string, accept?: typeof
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const { name = label, value = "" } = match.groups ?? {};
     const end = match.index + match[0].length;
-    if (!accept || accept(name, value)) secrets.push({ start: end - value.length, end, name, learn: true });
+    if (!accept || accept(name, value)) secrets.push({ start: end - value.length, end, name, found: "text" });
   }
   return secrets;
 }
@@ -33,18 +24,18 @@ function shape(name: string, anchors: string[], body: RegExp, head = body): Dete
   // In nested JSON, a URL or coloured output, the escape before a token ends in a letter or digit.
   const pattern = new RegExp(
     `(?<=^|[^A-Za-z0-9]|\\\\[nrt]|%[0-9A-F]{2}|\\[[0-9;]{0,16}m)(?<value>${body.source})`,
-    "g",
+    "gs",
   );
   return {
     anchors,
     confirm: new RegExp(`^(?:${head.source})`),
-    find: (text) => matchesOf(pattern, text, name).map((secret) => ({ ...secret, learn: false })),
+    find: (text) => matchesOf(pattern, text, name).map((secret) => ({ ...secret, found: "shape" })),
   };
 }
 
 // Open-ended repeats are bounded throughout: a peer's text must not make a pattern quadratic.
 export const TOKEN_SHAPES: Detector[] = [
-  shape("api-key", ["sk-"], /sk-(?=[\w-]{0,64}[A-Z0-9]|ant-|proj-)[\w-]{20,512}/),
+  shape("api-key", ["sk-"], /sk-(?=ant-|proj-|[\w-]{0,64}(?:[A-Z]|[a-z0-9]{16}))[\w-]{20,512}/),
   shape("api-key", ["xai-", "gsk_"], /(?:xai-|gsk_)[A-Za-z0-9]{40,512}/),
   shape("stripe-key", ["sk_live", "sk_test", "rk_live"], /[sr]k_(?:live|test)_[A-Za-z0-9]{16,512}/),
   shape("github-token", ["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], /gh[pousr]_[A-Za-z0-9]{20,512}/),
@@ -56,25 +47,46 @@ export const TOKEN_SHAPES: Detector[] = [
   shape("google-token", ["ya29."], /ya29\.[\w.-]{20,4096}/),
   shape("npm-token", ["npm_"], /npm_[A-Za-z0-9]{36,512}/),
   shape("hugging-face-token", ["hf_"], /hf_[A-Za-z0-9]{30,512}/),
-  shape("jwt", ["eyJ"], /eyJ[\w-]{8,4096}\.eyJ[\w-]{8,16384}\.[\w-]{0,4096}/, /eyJ(?:[\w-]{8,}\.|[\w-]{500})/),
+  shape("jwt", ["eyJ"], /(?<![-_])eyJ[\w-]{8,4096}\.eyJ[\w-]{8,16384}\.[\w-]{0,4096}/, /eyJ(?:[\w-]{8,}\.|[\w-]{500})/),
   shape(
     "private-key",
     ["-----BEGIN"],
-    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\:,]{0,16384}(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
+    // Its lines may have line numbers or a diff's marks between them, and the text may end before it does.
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:(?!-----END).){0,128}?[A-Za-z0-9+/=]{12,4096}){1,256}(?:.{0,128}?-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
+    /-----BEGIN [A-Z ]{0,20}PRIVATE/,
   ),
 ];
 
-const URL_PASSWORD = /:\/\/[^\s/:@"']{0,256}:(?<value>[^\s/"']{1,512})(?=@)/g;
+const URL_PASSWORD = /:\/\/[^\s/:@"']{0,256}:(?<value>[^\s/?#"']{1,512})(?=@)/g;
 // A lone user name this long is a token, as in https://TOKEN@host.
 const URL_TOKEN = /:\/\/(?<value>[\w-]{20,512})(?=@)/g;
 const URL_PARAMETER = /[?&#](?<name>[\w.-]{1,64})=(?<value>[^\s&#"'<>\\]{1,4096})/g;
-const AUTH_SCHEME = /\b(?:Bearer|bearer) (?<value>(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{12,8192}=?=?)/g;
-const HEADER =
-  /(?<![\w-])(?<name>(?:proxy-)?authorization|x-[a-z-]{0,32}(?:key|token)|api-key): ?(?:(?:bearer|basic|token) )?(?<value>(?!bearer|basic)[\w.~+/=:-]{8,8192})/gi;
-const COOKIE = /\b(?<name>cookie): ?(?<value>[\w.-]{1,128}=[^\r\n"']{1,8192})/gi;
-// JSON inside text: a logged frame, a torn one, a tool's output.
-const JSON_MEMBER = /"(?<name>[\w.-]{1,64})" ?: ?"(?<value>(?:[^"\\\n]|\\.){1,8192})/g;
-const JSON_PAIR = /"name" ?: ?"(?<name>[\w.-]{1,64})", ?"value" ?: ?"(?<value>(?:[^"\\\n]|\\.){1,8192})/g;
+const BEARER = /\b[Bb]earer (?<value>[\w.~+/%|-]{12,8192}=?=?)/g;
+const AUTHORIZATION =
+  /\b(?<name>authorization)["']?: ?\[?["']?(?:bearer|basic|token|apikey|digest) (?<value>[^\s"'`\\${<]{4,8192})/gi;
+const HEADER = /(?<![\w-])(?<name>[\w-]{0,48}(?:authorization|-key|-token|-secret)): ?(?<value>[^\s"'`,;\\]{8,8192})/gi;
+const COOKIE = /\b(?<name>cookie): ?(?<value>[\w.-]{1,128}=[^\r\n"']{0,8192})/gi;
+const VARIABLE = /\b(?<name>[A-Z][A-Z0-9_]{0,64})=["']?(?<value>[^\s"'`\\]{8,4096})/g;
+// JSON inside text: a logged frame, a torn one, a file that a tool read. The closing quote may be yet to come.
+const STRING = /"(?<value>(?:[^"\\\n]|\\.){1,8192})/.source;
+const JSON_MEMBER = new RegExp(`"(?<name>[\\w.-]{1,64})" ?: ?${STRING}`, "g");
+const JSON_PAIR = new RegExp(`"name" ?: ?"(?<name>[\\w.-]{1,64})",\\s{0,64}"value" ?: ?${STRING}`, "g");
+const JSON_FLAG = new RegExp(`"--(?<name>[\\w-]{1,64})",\\s{0,64}(?!"-)${STRING}`, "g");
+// The same as Node and Python print it.
+const DUMPED_MEMBER = /(?<![\w.-])(?<name>[\w.-]{1,64})'?: ?["'](?<value>[^"'\n]{8,8192})/g;
+
+const NAME_ENDINGS = ["key", "oken", "cret", "sword", "sswd", "_pass", "phrase", "rization", "okie"];
+const namesFollowedBy = (...marks: string[]): string[] =>
+  NAME_ENDINGS.flatMap((end) => marks.map((mark) => end + mark));
+
+const isMember: typeof setsSecret = (name, value) =>
+  name === name.toUpperCase()
+    ? value.length >= MIN_SECRET_LENGTH && setsSecret(name, value)
+    : holdsCredential(name, value);
+const unlessCode =
+  (accept: typeof setsSecret): typeof setsSecret =>
+  (name, value) =>
+    !readsAsCode(value) && accept(name, value);
 
 export const DETECTORS: Detector[] = [
   ...TOKEN_SHAPES,
@@ -82,36 +94,30 @@ export const DETECTORS: Detector[] = [
     anchors: ["://", ":\\/\\/"],
     // Most URLs have neither a user nor a parameter that could be secret.
     confirm:
-      /^[^\s"@?#]*(?:@|[?#][^\s"]*?(?:@|key|token|secret|pass|pwd|pat|auth|bearer|cred|dsn|sig|cookie))|^[^\s"]{512}/i,
+      /^[^\s"@?#]*(?:@|[?#][^\s"]*?(?:key|token|secret|pass|pwd|pat|auth|bearer|cred|dsn|sig|cookie))|^[^\s"]{512}/i,
     find: (text) => [
       ...matchesOf(URL_PASSWORD, text, "password"),
       ...matchesOf(URL_TOKEN, text, "token"),
       ...matchesOf(URL_PARAMETER, text, "", setsSecret),
     ],
   },
-  { anchors: ["bearer "], find: (text) => matchesOf(AUTH_SCHEME, text, "Authorization") },
+  { anchors: ["bearer "], find: (text) => matchesOf(BEARER, text, "Authorization", unlessCode(setsSecret)) },
+  { anchors: ["rization"], find: (text) => matchesOf(AUTHORIZATION, text, "") },
+  { anchors: ["okie:"], find: (text) => matchesOf(COOKIE, text, "") },
   {
-    anchors: ["rization:", "-key:", "-token:", "okie:"],
-    find: (text) => [...matchesOf(HEADER, text, ""), ...matchesOf(COOKIE, text, "")],
+    anchors: namesFollowedBy(":", "'"),
+    confirm: /^\w+'?: ?\S{6}/,
+    find: (text) => [HEADER, DUMPED_MEMBER].flatMap((pattern) => matchesOf(pattern, text, "", unlessCode(isMember))),
   },
   {
-    anchors: ["key", "oken", "cret", "sword", "sswd", "phrase", "rization", "okie"].flatMap((end) => [
-      `${end}"`,
-      `${end}\\"`,
-    ]),
-    confirm: /^\w+\\?"\s*:\s*\\?"/,
-    find: (text) => matchesOf(JSON_MEMBER, text, "", holdsCredential),
+    anchors: namesFollowedBy("="),
+    confirm: /^[A-Z_]+=/,
+    find: (text) => matchesOf(VARIABLE, text, "", unlessCode(setsSecret)),
+  },
+  {
+    anchors: namesFollowedBy('"', '\\"'),
+    confirm: /^\w+\\?"\s*[:,](?:\s|\\n)*\[?\\?"/,
+    find: (text) => [...matchesOf(JSON_MEMBER, text, "", isMember), ...matchesOf(JSON_FLAG, text, "", setsSecret)],
   },
   { anchors: ['value"', 'value\\"'], find: (text) => matchesOf(JSON_PAIR, text, "", setsSecret) },
 ];
-
-const ASSIGNMENT = /(?<![\w.-])(?:--?)?(?<name>\w[\w.-]{0,64})=["']?(?<value>(?<=")[^"]+|(?<=')[^']+|[^\s"'&]+)/g;
-const FLAG_AND_VALUE = /(?<!\S)--(?<name>[\w-]{1,64}) +["']?(?<value>[^\s"'-][^\s"']*)/g;
-const HEADER_ARGUMENT = /^(?<name>[\w-]{1,64}): ?(?<value>.+)/g;
-
-/** Secrets inside one argument of a command. In other text, `key=value` is too often source code. */
-export function findInArgument(argument: string): Secret[] {
-  return [ASSIGNMENT, FLAG_AND_VALUE, HEADER_ARGUMENT]
-    .flatMap((pattern) => matchesOf(pattern, argument, "", setsSecret))
-    .filter(({ start }) => argument[start] !== "$");
-}

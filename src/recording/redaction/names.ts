@@ -1,39 +1,46 @@
 const WORD_BREAK = /[^A-Za-z0-9]+|(?<=[a-z0-9])(?=[A-Z])/;
 
-const CREDENTIAL =
-  /(?:secret|password|passwd|passphrase|authorization|cookie|(?:api|access|secret|private|subscription)key)$/;
+const KEY_KINDS = "(?:api|access|account|secret|private|subscription)key";
+const CREDENTIAL = new RegExp(`(?:secret|secretid|password|passwd|passphrase|authorization|cookie|${KEY_KINDS})$`);
 // Tokens that page, resume or track work are data.
 const BOOKKEEPING_TOKEN = /(?:progress|page|next|continuation|cursor|resume|resumption|cancel|cancellation|sync)token$/;
-const LIKELY_LAST_WORD = /^(?:key|keys|pass|pwd|pat|auth|bearer|credential|credentials|dsn|sig|signature)$/;
-const LIKELY_ANY_WORD = /^(?:secret|password|passwd|token|apikey)$/;
-const DESCRIBES_A_SECRET = /^(?:file|path|dir|url|uri|endpoint|type|mode|method|name|id|limit|ttl|header|var|stdin)$/;
+const LIKELY_LAST_WORD = /^(?:keys?|\w*(?<!by|com)pass|pwd|pat|auth|bearer|credentials?|dsn|sig|signature)$/;
+const LIKELY_ANYWHERE = new RegExp(`\\b(?:secret|password|passwd|token|${KEY_KINDS.replace(/key$/, " ?key")})\\b`);
+const DESCRIBES_A_SECRET =
+  /^(?:file|path|dir|url|uri|endpoint|type|mode|method|name|id|limit|budget|count|ttl|header|var|stdin)$/;
 
-const PATH = /^(?:~?\/|\.\.?\/|[A-Za-z]:\\)/;
+const SWITCH = /^(?:true|false|yes|no|on|off|none|auto|enabled|disabled|required|optional|oauth2?|basic|bearer)$/i;
+const VERSION = /^[\^~>=]*\d+\.\d+\.\d+/;
+const REFERENCE = /^\$(?:[A-Z_][A-Z0-9_]*$|[{(])/;
+const PATH = /^(?:(?:~|\.\.?|\/[\w.-]+)\/|[A-Za-z]:\\)/;
 const BASE64 = /^(?=.*\d)(?=.*[A-Z])[A-Za-z0-9+/]{32,}={0,2}$/;
 
 export const MIN_SECRET_LENGTH = 8;
-
-function wordsOf(name: string): string[] {
-  return name
-    .split(WORD_BREAK)
-    .filter(Boolean)
-    .map((word) => word.toLowerCase());
-}
 
 /** For JSON members, where `key` or `signature` is usually plain data: only names that leave no doubt. */
 export function holdsCredential(name: string, value: string): boolean {
   const joined = name.toLowerCase().replace(/[^a-z]/g, "");
   if (joined.endsWith("token")) return value.length >= MIN_SECRET_LENGTH && !BOOKKEEPING_TOKEN.test(joined);
-  return value !== "" && CREDENTIAL.test(joined);
+  return value !== "" && CREDENTIAL.test(joined) && !VERSION.test(value);
 }
 
 /** For variables, flags, headers and query parameters, where `KEY` does mean a key. A path is never one. */
 export function setsSecret(name: string, value: string): boolean {
-  if (value === "" || (PATH.test(value) && !BASE64.test(value))) return false;
-  const words = wordsOf(name);
-  const last = words.at(-1) ?? "";
-  if (words[0] === "no" || DESCRIBES_A_SECRET.test(last) || BOOKKEEPING_TOKEN.test(words.join(""))) return false;
-  return (
-    holdsCredential(name, value) || LIKELY_LAST_WORD.test(last) || words.some((word) => LIKELY_ANY_WORD.test(word))
-  );
+  if (value === "" || SWITCH.test(value) || REFERENCE.test(value)) return false;
+  if (PATH.test(value) && !BASE64.test(value)) return false;
+  if (holdsCredential(name, value)) return true;
+  const words = name
+    .replace(/_?\d+$/, "")
+    .split(WORD_BREAK)
+    .join(" ")
+    .toLowerCase()
+    .trim();
+  const last = words.slice(words.lastIndexOf(" ") + 1);
+  if (/^(?:no|git config) /.test(words) || BOOKKEEPING_TOKEN.test(words.replaceAll(" ", ""))) return false;
+  return !DESCRIBES_A_SECRET.test(last) && (LIKELY_LAST_WORD.test(last) || LIKELY_ANYWHERE.test(words));
+}
+
+/** Whether a value could be a word, an identifier or an expression, as source code has beside `password`. */
+export function readsAsCode(value: string): boolean {
+  return /^[${<]/.test(value) || !/\d|[+/]\w*=$/.test(value);
 }

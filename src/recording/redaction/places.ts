@@ -1,6 +1,7 @@
 import { decodeString, eachString, type Path, type Span } from "../../json/spans.ts";
-import { findInArgument, type Secret } from "./detectors.ts";
+import { findInArgument } from "./arguments.ts";
 import { holdsCredential, setsSecret } from "./names.ts";
+import type { Secret } from "./secret.ts";
 
 /** Anchors for the places below that no detector's anchor covers, and for letters written as escapes. */
 export const PLACE_ANCHORS: { text: string; confirm?: RegExp }[] = [
@@ -18,22 +19,33 @@ export interface Field extends Span {
 
 const AUTH_METHODS = new Set(["authenticate", "auth/login"]);
 const PROTOCOL_CARRIERS = new Set<unknown>(["mcpServers", "authMethods"]);
-const NEVER_MASKED = new Set<unknown>(["jsonrpc", "method", "id"]);
+const ENVELOPE = new Set<unknown>(["jsonrpc", "method", "id"]);
+// What ties frames together. With a mask there, the recording could no longer be followed.
+const LINKS = new Set<unknown>([
+  "progressToken",
+  "sessionId",
+  "toolCallId",
+  "messageId",
+  "sessionUpdate",
+  "stopReason",
+]);
+// As deep as params.update.toolCallId. Below that, the same names are a tool's data.
+const LINK_DEPTH = 3;
 
 /** Every string of a frame that may be masked. */
 export function fieldsOf(source: string, value: unknown): Field[] {
   const fields: Field[] = [];
   eachString(source, (span, path) => {
-    const [message, inner] = Array.isArray(value) ? [value[path[0] as number], 1] : [value, 0];
+    const [message, outer] = Array.isArray(value) ? [value[path[0] as number], 1] : [value, 0];
     const key = path.at(-1);
-    if (key === "progressToken" || (path.length === inner + 1 && NEVER_MASKED.has(key))) return;
+    const depth = path.length - outer;
+    if ((depth === 1 && ENVELOPE.has(key)) || (depth <= LINK_DEPTH && LINKS.has(key))) return;
     const text = decodeString(source, span);
-    const inAuthRequest = AUTH_METHODS.has(message?.method) && path[inner] === "params" && key !== "methodId";
-    const name = inAuthRequest ? String(key) : nameByPlace(path, text, value, fields.at(-1)?.text);
-    const secrets = isArgument(path) ? findInArgument(text) : [];
-    if (name !== undefined && text !== "") {
-      secrets.push({ start: 0, end: text.length, name, learn: setsSecret(name, text), named: true });
-    }
+    const previous = typeof key === "number" && key > 0 ? fields.at(-1)?.text : undefined;
+    const secrets = isArgument(path) ? findInArgument(text, previous) : [];
+    const inAuthRequest = AUTH_METHODS.has(message?.method) && path[outer] === "params" && key !== "methodId";
+    const whole = inAuthRequest ? carried(String(key), text) : wholeSecret(path, text, value);
+    if (whole && text !== "") secrets.push({ start: 0, end: text.length, ...whole });
     fields.push({ start: span.start, end: span.end, text, secrets });
   });
   return fields;
@@ -41,29 +53,30 @@ export function fieldsOf(source: string, value: unknown): Field[] {
 
 const isVariables = (key: unknown): boolean => key === "env" || key === "headers";
 
+/** The name of the member that holds a string, also one in a list. */
+const memberOf = (path: Readonly<Path>, up = 0): unknown => path.at((typeof path.at(-1) === "number" ? -2 : -1) - up);
+
 function isArgument(path: Readonly<Path>): boolean {
-  const key = typeof path.at(-1) === "number" ? path.at(-2) : path.at(-1);
-  return key === "args" || key === "command";
+  return memberOf(path) === "args" || memberOf(path) === "command";
 }
 
-/** The name to mask a whole string under, if it stands where secrets go. */
-function nameByPlace(path: Readonly<Path>, text: string, root: unknown, previous = ""): string | undefined {
-  const key = path.at(-1) ?? "";
-  if (typeof key === "number") return key > 0 && isArgument(path) ? nameByFlag(previous, text) : undefined;
+type Naming = Pick<Secret, "name" | "found">;
+
+/** All values that the protocols carry are masked, but only the secret ones are worth remembering. */
+function carried(name: string, text: string): Naming {
+  return { name, found: setsSecret(name, text) ? "place" : "carrier" };
+}
+
+function wholeSecret(path: Readonly<Path>, text: string, root: unknown): Naming | undefined {
+  const key = String(memberOf(path));
   if (key === "value" && isVariables(path.at(-3)) && typeof path.at(-2) === "number") {
     const name = valueAt(root, [...path.slice(0, -1), "name"]);
-    return typeof name === "string" ? name : "value";
+    return carried(typeof name === "string" ? name : "value", text);
   }
   // Outside the protocols' own lists, `headers` may be a tool's argument or a property in a schema.
-  if (isVariables(path.at(-2)) && (PROTOCOL_CARRIERS.has(path.at(-4)) || setsSecret(key, text))) return key;
-  return holdsCredential(key, text) ? key : undefined;
-}
-
-function nameByFlag(flag: string, argument: string): string | undefined {
-  if (!/^--?\w[\w-]*$/.test(flag) || argument.startsWith("-")) return undefined;
-  const name = flag.replace(/^-+/, "");
-  if ((name === "u" || name === "user") && /^[^:/\s]*[a-z][^:/\s]*:\S+$/i.test(argument)) return "credentials";
-  return setsSecret(name, argument) ? name : undefined;
+  const variable = isVariables(memberOf(path, 1));
+  if (variable && (PROTOCOL_CARRIERS.has(memberOf(path, 3)) || setsSecret(key, text))) return carried(key, text);
+  return holdsCredential(key, text) ? { name: key, found: "text" } : undefined;
 }
 
 function valueAt(root: unknown, path: Path): unknown {

@@ -1,11 +1,18 @@
+import { unescape as decodeUrlPart } from "node:querystring";
 import { sourceOffsets } from "../../json/spans.ts";
 import type { Json } from "../../json/value.ts";
 import { AnchorScanner, MIN_ANCHOR_LENGTH } from "./anchor-scanner.ts";
-import { DETECTORS, type Detector, findInArgument, type Secret, TOKEN_SHAPES } from "./detectors.ts";
-import { MIN_SECRET_LENGTH, setsSecret } from "./names.ts";
+import { findInArgument, findInPairs } from "./arguments.ts";
+import { DETECTORS, type Detector } from "./detectors.ts";
+import { MIN_SECRET_LENGTH, readsAsCode, setsSecret } from "./names.ts";
 import { fieldsOf, PLACE_ANCHORS } from "./places.ts";
+import { holdsMask, merge, type Secret, splice } from "./secret.ts";
 
-const MASK_START = "[redacted:";
+/** From this length on, the start of a secret is taken for one. */
+export const TELLING_PREFIX_LENGTH = 4;
+
+// Each learned value makes every later search dearer. Past these, a secret is masked only where it is found.
+const MAX_LEARNED = { place: 1000, text: 200 };
 
 type Finder = Detector["find"];
 
@@ -13,6 +20,7 @@ type Finder = Detector["find"];
 export class Redactor {
   private readonly scanner = new AnchorScanner<Finder | undefined>();
   private readonly known = new Set<string>();
+  private readonly room = { ...MAX_LEARNED };
   /** Secrets with too few plain characters to anchor. All text is searched for them. */
   private readonly unanchored: Finder[] = [];
 
@@ -21,17 +29,7 @@ export class Redactor {
       for (const text of anchors) this.scanner.add({ text, confirm, tag: find });
     }
     for (const anchor of PLACE_ANCHORS) this.scanner.add({ ...anchor, tag: undefined });
-    for (const variables of environments) this.learnVariables(variables);
-  }
-
-  learnVariables(variables: Record<string, string | undefined>): void {
-    for (const [name, value = ""] of Object.entries(variables)) {
-      if (value.length < MIN_SECRET_LENGTH) continue;
-      const found = this.detect(value);
-      const shaped = found.length > 0 && TOKEN_SHAPES.some(({ find }) => find(value)[0]?.start === 0);
-      if (shaped || setsSecret(name, value)) this.learn(name, value);
-      this.learnFrom(value, found);
-    }
+    for (const [name, value = ""] of environments.flatMap(Object.entries)) this.learnVariable(name, value);
   }
 
   /** The offset of the next bytes that could be part of a secret, or -1. Lines before it need no masking. */
@@ -40,15 +38,17 @@ export class Redactor {
   }
 
   maskText(text: string): string {
-    const found = this.detect(text);
-    if (found.length === 0) return text;
-    return splice(text, merge(this.learnFrom(text, found) ? this.detect(text) : found, text));
+    return splice(text, merge(this.findSecrets(text), text));
   }
 
-  /** For text that quotes a command line, where `KEY=value` is a secret too. */
+  /** A line of a stream, with the frame in it if it has one. */
+  maskLine(text: string, frame: (Json & { prefix?: string }) | undefined): string {
+    return frame ? this.maskText(frame.prefix ?? "") + this.maskJson(frame) : this.maskText(text);
+  }
+
+  /** For text that quotes a command line, where `--key value` is a secret too. */
   maskArgument(text: string): string {
-    this.learnFrom(text, findInArgument(text));
-    return this.maskText(text);
+    return splice(text, merge([...findInArgument(text), ...this.findSecrets(text)], text));
   }
 
   /** Changes only characters inside string values, so the result is JSON of the same shape. */
@@ -62,10 +62,22 @@ export class Redactor {
     const masks = fields.flatMap(({ start, text, secrets }) => {
       // A secret learned late in the frame may stand earlier in it too.
       const all = this.known.size > knownBefore ? secrets.concat(this.detect(text)) : secrets;
+      if (all.length === 0) return [];
       const inSource = sourceOffsets(source, start);
       return merge(all, text).map((mask) => ({ ...mask, start: inSource(mask.start), end: inSource(mask.end) }));
     });
     return splice(source, masks);
+  }
+
+  /** Every secret in `text`, in no order and perhaps overlapping. Only those that end by `complete` are learned. */
+  findSecrets(text: string, complete = text.length): Secret[] {
+    const found = this.detect(text);
+    const knownBefore = this.known.size;
+    this.learnFrom(
+      text,
+      found.filter(({ end }) => end <= complete),
+    );
+    return this.known.size > knownBefore ? this.detect(text) : found;
   }
 
   /** Where the text ends with the beginning of a known secret; its length if it does not. */
@@ -80,23 +92,34 @@ export class Redactor {
     return earliest;
   }
 
-  /** Every secret in `text`, in no order and perhaps overlapping. */
-  detect(text: string): Secret[] {
+  private detect(text: string): Secret[] {
     if (text.length < MIN_SECRET_LENGTH) return [];
-    let secrets: Secret[] = [];
-    for (const find of this.scanner.tagsIn(Buffer.from(text))) if (find) secrets = secrets.concat(find(text));
-    for (const find of this.unanchored) secrets = secrets.concat(find(text));
+    const secrets: Secret[] = [];
+    for (const find of [...this.scanner.tagsIn(Buffer.from(text)), ...this.unanchored]) {
+      for (const secret of find?.(text) ?? []) secrets.push(secret);
+    }
     return secrets;
   }
 
-  private learnFrom(text: string, secrets: Secret[]): boolean {
-    const before = this.known.size;
-    for (const { name, start, end, learn } of secrets) if (learn) this.learn(name, text.slice(start, end));
-    return this.known.size > before;
+  private learnVariable(name: string, value: string): void {
+    const inside = [...this.detect(value), ...findInPairs(value)];
+    const isToken = inside.some(({ found, start, end }) => found === "shape" && end - start === value.length);
+    if (isToken || (value.length >= MIN_SECRET_LENGTH && setsSecret(name, value))) this.learn(name, value);
+    for (const secret of inside)
+      if (secret.found !== "shape") this.learn(secret.name, value.slice(secret.start, secret.end));
   }
 
-  private learn(name: string, value: string): void {
-    if (value.length < MIN_SECRET_LENGTH || holdsMask(value) || this.known.has(value)) return;
+  private learnFrom(text: string, secrets: Secret[]): void {
+    for (const { name, start, end, found } of secrets) {
+      if ((found !== "place" && found !== "text") || this.room[found] === 0) continue;
+      const value = text.slice(start, end);
+      // One `"password": "Password"` in a file must not blank that word for the rest of the run.
+      if (!(found === "text" && isEverydayText(value)) && this.learn(name, value)) this.room[found]--;
+    }
+  }
+
+  private learn(name: string, value: string): boolean {
+    if (value.length < MIN_SECRET_LENGTH || holdsMask(value) || this.known.has(value)) return false;
     for (const form of spellingsOf(value)) {
       if (form.length < MIN_SECRET_LENGTH || this.known.has(form)) continue;
       this.known.add(form);
@@ -106,55 +129,32 @@ export class Redactor {
       if (plain.length < MIN_ANCHOR_LENGTH) this.unanchored.push(find);
       else this.scanner.add({ text: plain.slice(-12), tag: find });
     }
+    return true;
   }
 }
 
-/** The ways a secret shows up again: as it is, escaped, without its scheme, or a line at a time. */
+/** Short and without a digit. A long run of letters is no word. */
+function isEverydayText(value: string): boolean {
+  return readsAsCode(value) && (value.length < 16 || /[\s.[({<]/.test(value));
+}
+
+/** The ways a secret shows up again: escaped, decoded, without its scheme, in a line that is not UTF-8, or by line. */
 function spellingsOf(value: string): string[] {
   return [
     value,
     value.trim().replace(/^(?:bearer|basic|token) +/i, ""),
     JSON.stringify(value).slice(1, -1),
     encodeURIComponent(value.toWellFormed()),
-    ...value.split(/\r?\n/).filter((line) => line.length >= 32),
+    decodeUrlPart(value),
+    Buffer.from(value).toString("latin1"),
+    ...value.split(/\r?\n/, 200).filter((line) => line.length >= 32),
   ];
 }
 
 function occurrences(text: string, secret: string, name: string): Secret[] {
   const found: Secret[] = [];
   for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
-    found.push({ start, end: start + secret.length, name, learn: false, named: true });
+    found.push({ start, end: start + secret.length, name, found: "known" });
   }
   return found;
-}
-
-/** Sorts and joins overlapping secrets, and leaves alone what is already a mask. */
-function merge(secrets: Secret[], text: string): Secret[] {
-  const merged: Secret[] = [];
-  const fresh = secrets.filter(({ start }) => !text.startsWith(MASK_START, start));
-  const rank = (secret: Secret): number => Number(secret.named ?? false);
-  for (const secret of fresh.sort((a, b) => a.start - b.start || b.end - a.end || rank(b) - rank(a))) {
-    const last = merged.at(-1);
-    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
-    else merged.push({ ...secret });
-  }
-  return merged;
-}
-
-export function holdsMask(text: string): boolean {
-  return text.includes(MASK_START);
-}
-
-export function maskFor(name: string): string {
-  return `${MASK_START}${name.slice(0, 64).replace(/[^\w.-]/g, "_")}]`;
-}
-
-function splice(text: string, masks: Secret[]): string {
-  let result = "";
-  let copied = 0;
-  for (const { start, end, name } of masks) {
-    result += text.slice(copied, start) + maskFor(name);
-    copied = end;
-  }
-  return result + text.slice(copied);
 }

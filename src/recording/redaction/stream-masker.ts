@@ -1,48 +1,65 @@
-import type { Redactor } from "./redactor.ts";
+import { type Redactor, TELLING_PREFIX_LENGTH } from "./redactor.ts";
+import { merge, splice } from "./secret.ts";
 
 // Longer than any secret that a detector matches; a longer word is let go so that memory stays flat.
 const MAX_HELD = 32 * 1024;
-const LEAD_IN = /(?:[\w-]{1,64}: ?)?(?:bearer|basic|token) $|"?[\w.-]{1,64}"? ?: ?$/i;
-const KEY_START = "-----BEGIN";
+// Enough for the name that gives a value away.
+const CONTEXT_LENGTH = 512;
+const OPEN_KEY = /-----BEGIN (?:[A-Z ]{0,32}$|[A-Z ]{0,20}PRIVATE KEY(?!.*-----END [A-Z ]*-----))/s;
 
 /** Masks text that arrives in chunks. It holds back an ending that the next chunk could turn into a secret. */
 export class StreamMasker {
-  private held = "";
+  /** The end of what was let go, unmasked, and then what is held. */
+  private text = "";
+  private released = 0;
+  /** What was let go ended in a mask, which covers the rest of that secret too. */
+  private inMask = false;
 
   constructor(private readonly redactor: Redactor) {}
 
   /** `clean` says that the chunk holds no secret by itself, so that only its two ends need a look. */
   push(chunk: string, clean = false): string[] {
-    if (clean && chunk.length > 2 * MAX_HELD) {
-      const head = this.push(chunk.slice(0, MAX_HELD)).join("") + this.held;
-      const tail = chunk.slice(-MAX_HELD);
-      this.held = tail.slice(this.safeLength(tail));
-      // Apart, since joining them would copy the whole chunk.
-      return [head, chunk.slice(MAX_HELD, chunk.length - this.held.length)];
+    if (!clean || chunk.length <= 3 * MAX_HELD) {
+      this.text += chunk;
+      return [this.release(this.safeLength())];
     }
-    const text = this.held + chunk;
-    const tail = text.slice(-MAX_HELD);
-    const cut = text.length - tail.length + this.safeLength(tail);
-    this.held = text.slice(cut);
-    return [this.redactor.maskText(text.slice(0, cut))];
+    const head = this.push(chunk.slice(0, MAX_HELD)).join("") + this.text.slice(this.released);
+    this.text = chunk.slice(-MAX_HELD - CONTEXT_LENGTH);
+    this.released = this.safeLength();
+    this.inMask = false;
+    // Apart, since joining them would copy the whole chunk.
+    return [head, chunk.slice(MAX_HELD, chunk.length - this.text.length + this.released)];
   }
 
-  flush(): string {
-    const { held } = this;
-    this.held = "";
-    return this.redactor.maskText(held);
+  /** At a `pause`, the telling start of a known secret is still held. */
+  flush(boundary: "pause" | "end" = "end"): string {
+    const { length } = this.text;
+    const open = boundary === "pause" ? this.redactor.openSecretStart(this.text) : length;
+    return this.release(length - open >= TELLING_PREFIX_LENGTH ? open : length);
   }
 
-  private safeLength(tail: string): number {
-    let cut = this.redactor.openSecretStart(tail);
-    const keyStart = tail.lastIndexOf(KEY_START);
-    if (keyStart >= 0 && !/-----END [A-Z ]*-----/.test(tail.slice(keyStart))) cut = Math.min(cut, keyStart);
+  private release(cut: number): string {
+    const { text, released } = this;
+    if (cut <= released) return "";
+    const secrets = merge(this.redactor.findSecrets(text, cut - 1), text).filter(
+      ({ start, end }) => end > released && start < cut,
+    );
+    const continued = this.inMask && (secrets[0]?.start ?? released) < released ? secrets[0] : undefined;
+    const output = splice(text, secrets.slice(continued ? 1 : 0), continued?.end ?? released, cut);
+    const last = secrets.at(-1);
+    const open = last && last.end >= cut ? last : undefined;
+    const keepFrom = Math.max(0, cut - MAX_HELD, (open?.start ?? cut) - CONTEXT_LENGTH);
+    this.inMask = open !== undefined;
+    this.text = text.slice(keepFrom);
+    this.released = cut - keepFrom;
+    return output;
+  }
+
+  private safeLength(): number {
+    const tail = this.text.slice(-MAX_HELD);
+    let cut = Math.min(this.redactor.openSecretStart(tail), OPEN_KEY.exec(tail)?.index ?? tail.length);
     while (cut > 0 && isInWord(tail.charCodeAt(cut - 1))) cut--;
-    cut -= LEAD_IN.exec(tail.slice(Math.max(0, cut - 80), cut))?.[0].length ?? 0;
-    // A whole secret with spaces in it may straddle the cut.
-    const near = Math.max(0, cut - 4096);
-    const straddling = this.redactor.detect(tail.slice(near)).filter(({ end }) => near + end > cut);
-    return straddling.reduce((least, { start }) => Math.min(least, near + start), cut);
+    return this.text.length - tail.length + cut;
   }
 }
 
