@@ -49,6 +49,7 @@ export const SCENARIOS: Scenario[] = [
   turn("10,000,000 chunks", 1e7, 20, "prose", 1),
   turn("50 frames of 4 MB", 50, 4e6, "prose"),
   turn("50 frames of 4 MB of code", 50, 4e6, "code"),
+  turn("50 frames of 4 MB, a URL every 90 bytes", 50, 4e6, "urls"),
   {
     name: "probe: an instant agent",
     runs: 21,

@@ -1,11 +1,13 @@
 // An ACP agent that answers a prompt with COUNT chunks of SIZE characters, as fast as it is read.
 // Usage: flood-agent.mjs COUNT SIZE KIND
 import { once } from "node:events";
+import fs from "node:fs";
 import readline from "node:readline";
 
 const SAMPLES = {
   prose: "the quick brown fox reads a file and then writes down what it found there. ",
-  code: 'if (task.key === "a") {\n  fetch("https://example.test/x?page=2", { headers: [] });\n}\n',
+  code: fs.readFileSync(new URL("../../../node_modules/commander/lib/command.js", import.meta.url), "utf8"),
+  urls: 'if (task.key === "a") {\n  fetch("https://example.test/x?page=2", { headers: [] });\n}\n',
   unicode: "Übergröße, 日本語のテキスト, привет и 🙂 together. ",
   secrets: `the key sk-ant-${"Ab1".repeat(10)} leaks. `,
 };

@@ -9,29 +9,26 @@ export interface Anchor<T> {
 export const MIN_ANCHOR_LENGTH = 3;
 
 const CONFIRM_BYTES = 512;
-// Of English and JSON; what is not here is rarer still.
-const RAREST_FIRST = "kvbywgfpmucdlhrsnioate ";
-const FOLD_CASE = 0xdfdfdf;
-
-const FOLDED_BYTES = [...Array(0x100).keys()].filter((byte) => (byte & FOLD_CASE) === byte);
-
-const slotOf = (threeBytes: number): number => Math.imul(threeBytes & FOLD_CASE, 0x9e3779b1) >>> 16;
+const FOLDED_BYTES = [...Array(0x80).keys()].filter((byte) => fold(byte) === byte);
+// Characters of English, code and JSON, in steps that are each about twice as common as the one before.
+const BY_COMMONNESS = ["zqj", "x", "kv_=", "bywg-':/", 'fpmucdlh".\\', "rsnioat", "e "];
 
 /**
  * Finds any number of anchors in one pass. Every byte of every frame goes through here, and one regular
- * expression for them all is several times slower. It hashes three bytes at every other offset, so an
- * anchor is filed twice: under the first three and the last three of its four rarest bytes.
+ * expression for them all is several times slower. An anchor is known by its four rarest bytes. Wherever
+ * they stand, their first three or their last three start at an even offset, so only those are tried at first.
  */
 export class AnchorScanner<T> {
-  private readonly occupied = new Uint8Array(2 ** 16);
-  private readonly slots = new Map<number, { anchor: Anchor<T>; shift: number }[]>();
+  private readonly threes = new Uint8Array(2 ** 18);
+  private readonly fours = new Uint8Array(2 ** 18);
+  private readonly byFour = new Map<number, { anchor: Anchor<T>; offset: number }[]>();
 
   add(anchor: Anchor<T>): void {
-    const bytes = Buffer.from(anchor.text, "latin1");
-    const at = rarestFour(anchor.text);
-    this.file(bytes.readUIntLE(at, 3), anchor, at);
-    if (bytes.length > 3) this.file(bytes.readUIntLE(at + 1, 3), anchor, at + 1);
-    else for (const next of FOLDED_BYTES) this.file(bytes.readUInt16LE(1) | (next << 16), anchor, 1);
+    const offset = rarestFour(anchor.text);
+    const four = fourAt(Buffer.from(anchor.text, "latin1"), offset);
+    if (anchor.text.length > 3) this.file(four, anchor, offset);
+    // Any byte may follow a shorter one.
+    else for (const next of FOLDED_BYTES) this.file(four | (next << 24), anchor, 0);
   }
 
   /** The offset of the first anchor at or after `from`, or -1. */
@@ -50,52 +47,75 @@ export class AnchorScanner<T> {
   }
 
   private scan(bytes: Buffer, from: number, stopAt: (anchor: Anchor<T>, start: number) => boolean): number {
-    const { occupied, slots } = this;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    for (
-      let block = skipClear(occupied, view, from);
-      block < bytes.length;
-      block = skipClear(occupied, view, block + 8)
-    ) {
-      for (let at = block; at < block + 8 && at + 2 <= bytes.length; at += 2) {
-        const slot = slotOf(view.getUint16(at, true) | ((bytes[at + 2] ?? 0) << 16));
-        if (occupied[slot] === 0) continue;
-        for (const { anchor, shift } of slots.get(slot) ?? []) {
-          if (at - shift >= from && stopAt(anchor, at - shift)) return at - shift;
+    const { threes, fours, byFour } = this;
+    const { length } = bytes;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, length);
+    for (let block = skipClear(threes, view, from); block <= length; block = skipClear(threes, view, block + 8)) {
+      for (let at = Math.max(from, block - 1); at < block + 7 && at < length; at++) {
+        const four = at + 4 <= length ? fold(view.getInt32(at, true)) : fourAt(bytes, at);
+        if (fours[hash(four)] === 0) continue;
+        for (const { anchor, offset } of byFour.get(four) ?? []) {
+          if (at - offset >= from && stopAt(anchor, at - offset)) return at - offset;
         }
       }
     }
     return -1;
   }
 
-  private file(threeBytes: number, anchor: Anchor<T>, shift: number): void {
-    const slot = slotOf(threeBytes);
-    this.occupied[slot] = 1;
-    const filed = this.slots.get(slot);
-    if (filed) filed.push({ anchor, shift });
-    else this.slots.set(slot, [{ anchor, shift }]);
+  private file(four: number, anchor: Anchor<T>, offset: number): void {
+    this.threes[hashThree(four)] = 1;
+    this.threes[hashThree(four >>> 8)] = 1;
+    this.fours[hash(four)] = 1;
+    const filed = this.byFour.get(four);
+    if (filed) filed.push({ anchor, offset });
+    else this.byFour.set(four, [{ anchor, offset }]);
   }
 }
 
-function rarestFour(text: string): number {
-  const commonness = [...text.toLowerCase()].map((character) => RAREST_FIRST.indexOf(character) + 1);
-  const scores = commonness.slice(3).map((_, at) => commonness.slice(at, at + 4).reduce((sum, score) => sum + score));
-  return Math.max(0, scores.indexOf(Math.min(...scores)));
+// The numbers in these stand in place: once bundled, a named constant is a variable, and slower.
+
+/** Clears each byte's case bit and high bit. */
+function fold(four: number): number {
+  return four & 0x5f5f5f5f;
+}
+
+function hash(folded: number): number {
+  return Math.imul(folded, 0x9e3779b1 | 0) >>> 14;
+}
+
+function hashThree(four: number): number {
+  return hash(four & 0x5f5f5f);
+}
+
+/** Zeros stand in for bytes past the end. */
+function fourAt(bytes: Buffer, at: number): number {
+  return fold(bytes.readUIntLE(at, Math.min(4, bytes.length - at)));
 }
 
 /** The hot loop: the start of the next eight bytes that may hold an anchor. It stops short of the end. */
-function skipClear(occupied: Uint8Array, view: DataView, from: number): number {
-  const last = view.byteLength - 10;
-  let at = from;
+function skipClear(threes: Uint8Array, view: DataView, from: number): number {
+  const last = (view.byteLength - 10) | 0;
+  let at = from | 0;
   for (; at <= last; at += 8) {
     const hits =
-      (occupied[slotOf(view.getInt32(at, true))] as number) |
-      (occupied[slotOf(view.getInt32(at + 2, true))] as number) |
-      (occupied[slotOf(view.getInt32(at + 4, true))] as number) |
-      (occupied[slotOf(view.getInt32(at + 6, true))] as number);
+      (threes[hashThree(view.getInt32(at, true))] as number) |
+      (threes[hashThree(view.getInt32(at + 2, true))] as number) |
+      (threes[hashThree(view.getInt32(at + 4, true))] as number) |
+      (threes[hashThree(view.getInt32(at + 6, true))] as number);
     if (hits !== 0) break;
   }
   return at;
+}
+
+function rarestFour(text: string): number {
+  let best = { offset: 0, odds: Number.POSITIVE_INFINITY };
+  const steps = [...text.toLowerCase()].map((character) => BY_COMMONNESS.findIndex((step) => step.includes(character)));
+  for (let offset = 0; offset + 4 <= steps.length; offset++) {
+    const [a = 0, b = 0, c = 0, d = 0] = steps.slice(offset, offset + 4);
+    const odds = 2 ** (a + b + c) + 2 ** (b + c + d);
+    if (odds < best.odds) best = { offset, odds };
+  }
+  return best.offset;
 }
 
 function matches({ text, confirm }: Anchor<unknown>, bytes: Buffer, start: number): boolean {

@@ -47,7 +47,7 @@ export const TOKEN_SHAPES: Detector[] = [
   shape("google-token", ["ya29."], /ya29\.[\w.-]{20,4096}/),
   shape("npm-token", ["npm_"], /npm_[A-Za-z0-9]{36,512}/),
   shape("hugging-face-token", ["hf_"], /hf_[A-Za-z0-9]{30,512}/),
-  shape("jwt", ["eyJ"], /(?<![-_])eyJ[\w-]{8,4096}\.eyJ[\w-]{8,16384}\.[\w-]{0,4096}/, /eyJ(?:[\w-]{8,}\.|[\w-]{500})/),
+  shape("jwt", [".eyJ"], /(?<![-_])eyJ[\w-]{8,4096}\.eyJ[\w-]{8,16384}\.[\w-]{0,4096}/, /\.eyJ[\w-]{8}/),
   shape(
     "private-key",
     ["-----BEGIN"],

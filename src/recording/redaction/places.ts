@@ -5,7 +5,7 @@ import type { Secret } from "./secret.ts";
 
 /** Anchors for the places below that no detector's anchor covers, and for letters written as escapes. */
 export const PLACE_ANCHORS: { text: string; confirm?: RegExp }[] = [
-  ...['"env"', 'headers"', '"args"', '"command"', '"authenticate"', "auth/login", "auth\\/login"].map((text) => ({
+  ...['"env"', '"headers"', '"args"', '"command"', '"authenticate"', "auth/login", "auth\\/login"].map((text) => ({
     text,
   })),
   { text: "\\u00", confirm: /^\\u00(?:3\d|[46][1-9a-f]|[57][\da]|5f|2[def])/i },
