@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/wiredbg.js";
+require("../dist/wiredbg.cjs");

@@ -1,33 +1,43 @@
 import fs from "node:fs";
 import path from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
+
+// One CommonJS file, whose jobs are set up on first use, starts faster than ES modules in many chunks.
+// What is too big to be parsed on every start gets a file of its own. It must share no state with the rest.
+const ON_DEMAND: Record<string, string> = { pino: "pino", "config-schema": "./src/targets/config-schema.ts" };
+
+const loadOnDemand: Plugin = {
+  name: "load-on-demand",
+  setup({ onResolve }) {
+    onResolve({ filter: /./ }, ({ path: imported, importer }) => {
+      const { name } = path.parse(imported);
+      const fromSource = importer.startsWith(path.resolve("src"));
+      return fromSource && Object.hasOwn(ON_DEMAND, name) ? { path: `./${name}.cjs`, external: true } : null;
+    });
+  },
+};
+
+const programs = fs.readdirSync("src/programs").map((file) => [path.parse(file).name, `./src/programs/${file}`]);
 
 fs.rmSync("dist", { recursive: true, force: true });
-
-const common = {
+const { metafile } = await build({
+  entryPoints: { wiredbg: "./src/cli/main.ts", ...Object.fromEntries(programs), ...ON_DEMAND },
   outdir: "dist",
+  outExtension: { ".js": ".cjs" },
   bundle: true,
-  format: "esm",
+  format: "cjs",
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
+  supported: { "dynamic-import": false },
+  define: { "import.meta.dirname": "__dirname" },
+  plugins: [loadOnDemand],
   metafile: true,
   minifyWhitespace: true,
   minifySyntax: true,
-  // Bundled CommonJS packages still require Node's own modules.
-  banner: {
-    js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',
-  },
-} satisfies Parameters<typeof build>[0];
+});
 
-const programs = fs.readdirSync("src/programs").map((file) => `src/programs/${file}`);
-const builds = await Promise.all([
-  build({ ...common, entryPoints: { wiredbg: "src/cli/main.ts" }, splitting: true }),
-  // Apart from the command line, so that what they share with it does not cut its chunks smaller.
-  build({ ...common, entryPoints: programs }),
-]);
-
-const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const inputs = Object.keys(metafile.inputs);
 const packages = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
 const notices = [...packages].sort().map((folder) => {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));

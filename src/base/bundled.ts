@@ -1,6 +1,6 @@
-import { fileURLToPath } from "node:url";
+import path from "node:path";
 
-/** The command for one of the small programs that the build puts beside every chunk. */
+/** The command for one of the small programs that the build puts beside wiredbg itself. */
 export function bundledCommand(program: "demo-acp" | "demo-mcp" | "sentinel-bridge"): string[] {
-  return [process.execPath, fileURLToPath(new URL(`./${program}.js`, import.meta.url))];
+  return [process.execPath, path.join(import.meta.dirname, `${program}.cjs`)];
 }

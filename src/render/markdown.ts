@@ -1,7 +1,7 @@
 import { inertLine } from "./terminal-text.ts";
 
 /** Text that Markdown shows as it is: no markup, HTML, image, link or mention. */
-export function markdownText(text: string): string {
+function markdownText(text: string): string {
   return inertLine(text)
     .replace(/[\\`*[\]|~!#$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=\/\/)|(?<=www)\./g, "\\$&")
     .replace(/[<>&@]/g, (character) => `&#${character.charCodeAt(0)};`);

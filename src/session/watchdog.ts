@@ -1,6 +1,6 @@
 export const REQUEST_LIMIT_MS = 30_000;
 export const DOWNLOAD_LIMIT_MS = 5 * 60_000;
-export const SILENCE_LIMIT_MS = 5 * 60_000;
+const SILENCE_LIMIT_MS = 5 * 60_000;
 
 const SILENCE_CHECK_MS = 1000;
 

@@ -34,7 +34,7 @@ function shape(name: string, anchors: string[], body: RegExp, head = body): Dete
 }
 
 // Open-ended repeats are bounded throughout: a peer's text must not make a pattern quadratic.
-export const TOKEN_SHAPES: Detector[] = [
+const TOKEN_SHAPES: Detector[] = [
   shape("api-key", ["sk-"], /sk-(?=ant-|proj-|[\w-]{0,64}(?:[A-Z]|[a-z0-9]{16}))[\w-]{20,512}/),
   shape("api-key", ["xai-", "gsk_"], /(?:xai-|gsk_)[A-Za-z0-9]{40,512}/),
   shape("stripe-key", ["sk_live", "sk_test", "rk_live"], /[sr]k_(?:live|test)_[A-Za-z0-9]{16,512}/),
