@@ -45,6 +45,7 @@ export const SCENARIOS: Scenario[] = [
   turn("1,000,000 chunks", 1e6, 20, "prose"),
   turn("1,000,000 chunks, non-ASCII", 1e6, 20, "unicode"),
   turn("1,000,000 chunks of code", 1e6, 20, "code"),
+  turn("1,000,000 chunks that also differ in a counter", 1e6, 20, "varied"),
   turn("100,000 chunks, each with a secret", 1e5, 60, "secrets"),
   turn("10,000,000 chunks", 1e7, 20, "prose", 1),
   turn("50 frames of 4 MB", 50, 4e6, "prose"),

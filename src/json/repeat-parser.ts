@@ -1,8 +1,8 @@
 import { eachString, type Path } from "./spans.ts";
 import { isObject, type Json, type JsonObject, parseJson } from "./value.ts";
 
-// Looking for a template costs about three parses, which a stream that has none should rarely pay.
-const MISSES_BETWEEN_TRIES = 32;
+// Looking for a template costs several parses, which a stream that has none should rarely pay.
+const MISSES_BETWEEN_TRIES = { afterSuccess: 32, afterFailure: 512 };
 const MAX_TEMPLATE_LENGTH = 2048;
 
 interface Template {
@@ -19,14 +19,18 @@ interface Template {
 export class RepeatParser {
   private template?: Template;
   private previous = "";
-  private misses = 0;
+  private missesLeft = MISSES_BETWEEN_TRIES.afterSuccess;
 
   readonly parse = (source: string): Json | undefined => {
     const value = this.template && fill(this.template, source);
     if (value) return { value, source };
     const json = parseJson(source);
     if (!json || source.length > MAX_TEMPLATE_LENGTH) return json;
-    if (++this.misses % MISSES_BETWEEN_TRIES === 0) this.template = templateOf(source, this.previous) ?? this.template;
+    if (--this.missesLeft === 0) {
+      const template = templateOf(source, this.previous);
+      this.template = template ?? this.template;
+      this.missesLeft = template ? MISSES_BETWEEN_TRIES.afterSuccess : MISSES_BETWEEN_TRIES.afterFailure;
+    }
     this.previous = source;
     return json;
   };

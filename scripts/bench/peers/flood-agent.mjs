@@ -13,7 +13,7 @@ const SAMPLES = {
 };
 
 const [count, size] = process.argv.slice(2, 4).map(Number);
-const sample = SAMPLES[process.argv[4]];
+const sample = SAMPLES[process.argv[4]] ?? SAMPLES.prose;
 const sessionId = "3f6fdc7f-2930-45ad-a7ed-e92322849607";
 const line = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
 
@@ -21,6 +21,7 @@ function chunk(index) {
   const start = (index * size) % sample.length;
   const text = sample.repeat(Math.ceil(size / sample.length) + 1).slice(start, start + size);
   const update = { sessionUpdate: "agent_message_chunk", content: { type: "text", text: text.toWellFormed() } };
+  if (process.argv[4] === "varied") update._meta = { sequence: index };
   return line({ method: "session/update", params: { sessionId, update } });
 }
 
