@@ -39,19 +39,6 @@ export interface Context {
 export interface Rule {
   id: string;
   severity: Severity;
-  /** The page of the specification that it rests on. */
-  spec?: string;
   hint: string;
   watch(report: (sighting: Sighting) => void, context: Context): Observer;
 }
-
-const MCP = "https://modelcontextprotocol.io/specification/2025-11-25";
-const ACP = "https://agentclientprotocol.com/protocol";
-
-export const SPECS = {
-  jsonRpc: "https://www.jsonrpc.org/specification",
-  transports: `${MCP}/basic/transports`,
-  lifecycle: `${MCP}/basic/lifecycle`,
-  pagination: `${MCP}/server/utilities/pagination`,
-  authentication: `${ACP}/v1/authentication`,
-};

@@ -1,7 +1,9 @@
-import colors from "picocolors";
+import picocolors from "picocolors";
 import type { Finding } from "../analysis/findings.ts";
 import { inert, inertLine } from "./terminal-text.ts";
 
+// By itself the library also colours a pipe, wherever CI is set.
+const colors = picocolors.createColors(picocolors.isColorSupported && process.stdout.isTTY === true);
 const PAINT = { error: colors.red, warning: colors.yellow, info: colors.cyan };
 
 export function renderFindings(findings: Finding[]): string {

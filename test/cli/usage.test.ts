@@ -91,3 +91,8 @@ test("a command line given as one word keeps its secret out of every name and me
   expect(run.status).toBe("not_installed");
   expect(run.stdout + box.read(run.jsonl)).not.toMatch(/abc|defgh/);
 });
+
+test("a pipe gets no colours, also in CI", async ({ box }) => {
+  const { stdout } = await box.run(["probe", "--", "absent"], { env: { CI: "true" } });
+  expect(stdout).toContain("\nerror spawn-enoent (peer, line 2)\n");
+});

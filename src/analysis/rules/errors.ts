@@ -9,7 +9,7 @@ import { ERROR_CODES, errorOf, type Message, type RpcError } from "../../wire/me
 import { callOf, describeExchange, dialectOffered, isHandshake, nameOfExchange } from "../handshake.ts";
 import { asksForLogin } from "../login-errors.ts";
 import type { Exchange } from "../observer.ts";
-import { type Context, type Rule, type Sighting, SPECS } from "../rule.ts";
+import type { Context, Rule, Sighting } from "../rule.ts";
 
 const STEP_OF_A_RUN = /^(?:session\/(?:prompt|set_\w+)|authenticate|auth\/login)$/;
 
@@ -78,7 +78,6 @@ const errorResponse = errorRule(
   {
     id: "error-response",
     severity: "error",
-    spec: SPECS.jsonRpc,
     hint: "If the message does not say why, the cause is usually in `data` or on the peer's stderr.",
   },
   (exchange, said, context) => {
@@ -94,7 +93,6 @@ const authRequired = errorRule(
     id: "auth-required",
     // It ends the run, but the peer has done nothing wrong.
     severity: "warning",
-    spec: SPECS.authentication,
     hint: "Log in with the peer's own command, or put its key in the environment.",
   },
   (_exchange, said, { surface }) => {
@@ -109,7 +107,6 @@ const capabilityMismatch = errorRule(
   {
     id: "capability-mismatch",
     severity: "warning",
-    spec: SPECS.lifecycle,
     hint: "Answer with an empty list, or drop the capability. Some hosts mark the whole server as failed.",
   },
   ({ method }, said) => ({ message: `${said}, though the server advertises ${listFor(method)?.capability}.` }),

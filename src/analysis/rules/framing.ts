@@ -2,7 +2,7 @@ import { formatSize, quote } from "../../base/wording.ts";
 import { asObject } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { authorOf } from "../observer.ts";
-import { type Rule, type Sighting, SPECS } from "../rule.ts";
+import type { Rule, Sighting } from "../rule.ts";
 
 const LINE_READER_LIMIT = 64 * 1024;
 const SDK_LIMIT = 10 * 2 ** 20;
@@ -16,7 +16,6 @@ const author = (entry: Entry): string => `The ${authorOf(entry)}`;
 
 function lineRule(rule: Omit<Rule, "watch">, judge: (entry: Entry) => Omit<Sighting, "at"> | false): Rule {
   return {
-    spec: SPECS.transports,
     ...rule,
     watch: (report) => ({
       oddLine(entry) {

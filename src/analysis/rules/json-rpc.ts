@@ -4,7 +4,7 @@ import type { Entry } from "../../recording/entry.ts";
 import { errorOf, idOf, kindOf } from "../../wire/message.ts";
 import { describeExchange } from "../handshake.ts";
 import { authorOf } from "../observer.ts";
-import { type Context, type Rule, SPECS } from "../rule.ts";
+import type { Context, Rule } from "../rule.ts";
 
 const BATCH_REVISION = "2025-03-26";
 
@@ -27,7 +27,6 @@ function flawOf(value: JsonObject, { surface }: Context): string | undefined {
 const invalidMessage: Rule = {
   id: "invalid-message",
   severity: "error",
-  spec: SPECS.jsonRpc,
   hint: "Every line must be a JSON-RPC 2.0 request, response or notification. JSON logs belong on stderr.",
   watch: (report, context) => ({
     message(message, entry) {
@@ -41,7 +40,6 @@ const invalidMessage: Rule = {
 const batch: Rule = {
   id: "batch",
   severity: "error",
-  spec: SPECS.transports,
   hint: `Send each message on its own line. Only MCP ${BATCH_REVISION} has batches, and the SDKs drop them even there.`,
   watch(report, { surface }) {
     const batched = new Set<number>();
@@ -67,7 +65,6 @@ const batch: Rule = {
 const idNotEchoed: Rule = {
   id: "id-not-echoed",
   severity: "error",
-  spec: SPECS.jsonRpc,
   hint: "Answer each request once, with its id unchanged in type and digits.",
   watch: (report, { open }) => ({
     stray(response, entry) {
@@ -86,7 +83,6 @@ const idNotEchoed: Rule = {
 const errorWithoutId: Rule = {
   id: "error-without-id",
   severity: "warning",
-  spec: SPECS.jsonRpc,
   hint: "A null id is only for a line that could not be read. A notification gets no answer, not even an error.",
   watch(report) {
     const lastSent = new Map<number, Entry>();
@@ -109,7 +105,6 @@ const errorWithoutId: Rule = {
 const idReused: Rule = {
   id: "id-reused",
   severity: "error",
-  spec: SPECS.jsonRpc,
   hint: "Give each request its own id, or the answers cannot be told apart.",
   watch: (report) => ({
     request(exchange, twin) {

@@ -12,7 +12,7 @@ import {
   nameOfExchange,
   protocolOfAnswer,
 } from "../handshake.ts";
-import { type Rule, SPECS } from "../rule.ts";
+import type { Rule } from "../rule.ts";
 
 /** No peer speaks these, so one that agrees to them agrees to anything. */
 export const INVENTED_VERSIONS = { acp: 999, mcp: "1999-01-01" } as const;
@@ -28,7 +28,6 @@ function namesVersion(response: Message): boolean {
 const wrongProtocol: Rule = {
   id: "wrong-protocol",
   severity: "error",
-  spec: SPECS.lifecycle,
   hint: "`wiredbg probe` without --protocol finds out which protocol a peer speaks.",
   watch: (report) => ({
     response(exchange, response, entry) {
@@ -44,7 +43,6 @@ const wrongProtocol: Rule = {
 const versionNegotiation: Rule = {
   id: "version-negotiation",
   severity: "warning",
-  spec: SPECS.lifecycle,
   hint: "A peer should answer with the version offered if it speaks it, and with its own newest if not.",
   watch(report) {
     let pinned: unknown;
@@ -75,7 +73,6 @@ const versionNegotiation: Rule = {
 const cursorLoop: Rule = {
   id: "cursor-loop",
   severity: "error",
-  spec: SPECS.pagination,
   hint: "Leave nextCursor out of the last page. An empty string is a cursor too.",
   watch(report) {
     const seen = new Map<string, Set<string>>();
@@ -99,7 +96,6 @@ const cursorLoop: Rule = {
 const malformedList: Rule = {
   id: "malformed-list",
   severity: "error",
-  spec: SPECS.pagination,
   hint: "The list that wiredbg shows is incomplete. Clients will drop it, in part or whole.",
   watch: (report) => ({
     response(exchange, response, entry) {

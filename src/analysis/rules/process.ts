@@ -1,7 +1,7 @@
 import { clip, counted, formatDuration, quote } from "../../base/wording.ts";
 import { asString, type JsonObject, objectsIn, stringsIn } from "../../json/value.ts";
 import { describeExchange, isHandshake } from "../handshake.ts";
-import { type Rule, type Sighting, SPECS } from "../rule.ts";
+import type { Rule, Sighting } from "../rule.ts";
 
 // What npx and uvx say when they may not download, and what a shell says of a missing program.
 const NOT_DOWNLOADED = /ENOTCACHED|network (?:was|is) disabled/i;
@@ -50,7 +50,6 @@ function describeExit({ exit_code, signal, closed_stdout, alive_ms }: JsonObject
 const earlyExit: Rule = {
   id: "early-exit",
   severity: "error",
-  spec: SPECS.lifecycle,
   hint: "Run the command by hand. It must keep running, and reading stdin, until stdin closes.",
   watch: (report, { open, clues, surface, turns }) => ({
     meta(entry) {
@@ -78,7 +77,6 @@ const earlyExit: Rule = {
 const uncleanExit: Rule = {
   id: "unclean-exit",
   severity: "warning",
-  spec: SPECS.lifecycle,
   hint: "Exit with code 0 when stdin closes. Hosts log anything else as a crash.",
   watch: (report, { clues }) => ({
     meta(entry) {
@@ -96,7 +94,6 @@ const uncleanExit: Rule = {
 const orphans: Rule = {
   id: "orphans",
   severity: "warning",
-  spec: SPECS.lifecycle,
   hint: "Exit when stdin closes, and end child processes first. Under most hosts they would pile up.",
   watch: (report) => ({
     meta(entry) {
