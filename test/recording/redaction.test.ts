@@ -70,6 +70,9 @@ test.each([
   ],
   [{ text: '{"args":["--api-key","abc"],"env":{"DB_PASS":"abcdefgh"}}' }, /\[redacted:api-key\].*\[redacted:DB_PASS\]/],
   [{ text: "PORT=80\nSERVICE_KEY=abc123abc\n" }, "PORT=80\\nSERVICE_KEY=[redacted:SERVICE_KEY]\\n"],
+  [{ command: "curl -u bob:dev https://dev.test" }, "-u bob:[redacted:password] https://dev.test"],
+  [{ command: `sh -c 'run --token a"b c"d e'` }, "--token [redacted:token] e"],
+  [{ args: ["run", "Password=app;Database=app"] }, "Password=[redacted:Password];Database=app"],
   ["Authorization: ApiKey abcdef", "ApiKey [redacted:Authorization]"],
   ["PRIVATE-TOKEN: abc123abc", "TOKEN: [redacted:PRIVATE-TOKEN]"],
   [
