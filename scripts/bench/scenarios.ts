@@ -31,7 +31,6 @@ function matrix(targets: number): Scenario {
   );
   return {
     name: `matrix: ${targets} instant agents`,
-    runs: 3,
     files: { "agents.json": JSON.stringify({ agents }) },
     contenders: [{ name: "wiredbg", command: [...wiredbg, "matrix", "--config", "agents.json"] }],
   };

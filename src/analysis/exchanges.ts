@@ -9,8 +9,12 @@ export class OpenExchanges {
   /** Requests that share an id are answered oldest first. */
   private readonly open = new Map<string, Exchange[]>();
 
-  list(conn?: number): Exchange[] {
-    return [...this.open.values()].flat().filter(({ entry }) => conn === undefined || entry.conn === conn);
+  list(): Exchange[] {
+    return [...this.open.values()].flat();
+  }
+
+  owedBy(side: Side, conn?: number): Exchange[] {
+    return this.list().filter(({ owedBy, entry }) => owedBy === side && (conn === undefined || entry.conn === conn));
   }
 
   /** `twin` is a request that is still open under the same id. */

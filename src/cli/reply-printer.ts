@@ -1,6 +1,6 @@
 import type { ReplySink } from "../jobs/reply-stream.ts";
 import type { TalkResult } from "../jobs/talk-result.ts";
-import { renderContent, renderReplayCount, renderSession, renderToolCall } from "../render/summary.ts";
+import { renderAttachment, renderReplayCount, renderSession, renderToolCall } from "../render/summary.ts";
 import { inert } from "../render/terminal-text.ts";
 import { print } from "./output.ts";
 
@@ -27,7 +27,7 @@ export class ReplyPrinter {
       this.midLine = !text.endsWith("\n");
       return print(inert(text));
     },
-    attachment: (attachment) => this.printAside(renderContent(attachment)),
+    attachment: (attachment) => this.printAside(renderAttachment(attachment)),
     toolCall: (call, change) => this.printAside(renderToolCall(call, change)),
   };
 

@@ -3,12 +3,12 @@ import path from "node:path";
 import pLimit from "p-limit";
 import { messageOf, UsageError } from "../base/errors.ts";
 import { printableJson } from "../json/printable.ts";
-import { createOutputFolder, describeWriteError, moveAside } from "../recording/recording-file.ts";
+import { createOutputFolder, moveAside, writing } from "../recording/recording-file.ts";
 import type { RunSink } from "../session/options.ts";
 import type { StopReason } from "../session/run.ts";
 import { checkWorkdir } from "../session/workdir.ts";
 import { withoutDownloads } from "../targets/installed.ts";
-import { allTargets, findTarget, targetsInFile } from "../targets/registry.ts";
+import { allTargets, findTargets, targetsInFile } from "../targets/registry.ts";
 import type { Target } from "../targets/target.ts";
 import { type ProbeOptions, probe } from "./probe.ts";
 import type { TalkResult } from "./talk-result.ts";
@@ -78,7 +78,7 @@ export async function matrix(options: MatrixOptions, sink: MatrixSink, signal: A
 }
 
 async function chooseTargets({ names, config }: MatrixOptions): Promise<Target[]> {
-  if (names.length > 0) return Promise.all([...new Set(names)].map((name) => findTarget(name, config)));
+  if (names.length > 0) return findTargets(names, config);
   if (config !== undefined) return targetsInFile(config);
   const { targets, problems } = await allTargets();
   // Going on would report on fewer targets than the user registered, and look complete.
@@ -136,12 +136,4 @@ function neverStarted({ id, protocol }: Target, error: string, reason: StopReaso
     ...counts({}),
     findings: [],
   };
-}
-
-function writing(file: string, write: () => void): void {
-  try {
-    write();
-  } catch (error) {
-    throw new UsageError(describeWriteError(file, error));
-  }
 }

@@ -51,12 +51,7 @@ export async function mcpProbe(
     if (session.connection.gone && !seen.listed) throw new PeerGone();
     const called = run.when(() => seen.called).then(() => delay(AFTER_CALL_MS, undefined, { ref: false }));
     if (replies) sink.ready?.(describeRun(run));
-    for (const [index, text] of options.prompts.entries()) {
-      if (seen.called) break;
-      sink.turn?.(index);
-      await session.prompt(text, called);
-      replies?.flush();
-    }
+    for (const text of options.prompts) if (!seen.called) await replies?.runTurn(session, text, called);
   });
   replies?.flush();
   const { handshake, sessionId } = run.analysis.surface;

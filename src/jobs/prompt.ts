@@ -2,7 +2,7 @@ import { AcpSession } from "../session/acp-session.ts";
 import type { RunOptions } from "../session/options.ts";
 import type { Run } from "../session/run.ts";
 import type { Workdir } from "../session/workdir.ts";
-import { findTarget } from "../targets/registry.ts";
+import { findTargets } from "../targets/registry.ts";
 import { offerOf } from "../targets/server-offer.ts";
 import type { Target } from "../targets/target.ts";
 import { type ReplyFields, type ReplySink, ReplyStream } from "./reply-stream.ts";
@@ -38,9 +38,7 @@ export async function prompt(
   signal: AbortSignal,
 ): Promise<PromptResult> {
   const { load, linger = 0 } = options;
-  const servers = await Promise.all(
-    [...new Set(options.mcp)].map(async (name) => offerOf(await findTarget(name, options.config))),
-  );
+  const servers = (await findTargets(options.mcp ?? [], options.config)).map(offerOf);
   const plan = { command: load ? "session-load" : "prompt", target, options, sink, signal, workdir: load?.workdir };
   let replies: ReplyStream | undefined;
   const run = await talk({ ...plan, only: "acp" }, async (run, open) => {
@@ -50,7 +48,7 @@ export async function prompt(
     if (load) await awaitEndOfReplay(run, replies);
     await configure(session, options);
     sink.ready?.({ ...describeRun(run), ...replies.fields() });
-    await runTurns(session, options.prompts, replies, sink);
+    for (const text of options.prompts) await replies.runTurn(session, text);
     run.watchdog.extend(linger);
     if (linger > 0) await run.allowTime(linger, session.connection.transport.ended);
   });
@@ -63,14 +61,6 @@ export async function configure(session: AcpSession, { model, mode, set = {} }: 
   if (model !== undefined) await session.choose("model", model);
   if (mode !== undefined) await session.choose("mode", mode);
   for (const [id, value] of Object.entries(set)) await session.set(id, value);
-}
-
-async function runTurns(session: AcpSession, prompts: string[], replies: ReplyStream, sink: ReplySink): Promise<void> {
-  for (const [index, text] of prompts.entries()) {
-    sink.turn?.(index);
-    await session.prompt(text);
-    replies.flush();
-  }
 }
 
 async function awaitEndOfReplay(run: Run, { conversation }: ReplyStream): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Attachment } from "../acp/updates.ts";
 import { Conversation, type ToolCall } from "../analysis/conversation.ts";
 import { StreamMasker } from "../recording/redaction/stream-masker.ts";
+import type { AcpSession } from "../session/acp-session.ts";
 import type { RunSink } from "../session/options.ts";
 import type { Run } from "../session/run.ts";
 import type { TalkResult } from "./talk-result.ts";
@@ -65,6 +66,13 @@ export class ReplyStream {
         },
       }),
     );
+  }
+
+  /** Runs the next turn, as `AcpSession.prompt` does, and shows all of its reply. */
+  async runTurn(session: AcpSession, text: string, enough?: Promise<unknown>): Promise<void> {
+    this.sink.turn?.(this.conversation.turns.length);
+    await session.prompt(text, enough);
+    this.flush();
   }
 
   /** Also lets go of an ending that was held back as the possible start of a secret. */

@@ -20,7 +20,6 @@ export function inRevision({ method, params }: Call, revision: string, capabilit
     [`${META_PREFIX}protocolVersion`]: revision,
     [`${META_PREFIX}clientInfo`]: IDENTITY,
     [`${META_PREFIX}clientCapabilities`]: capabilities,
-    ...asObject(params._meta),
   };
   return { method, params: { ...params, _meta } };
 }

@@ -73,7 +73,7 @@ export class Recorder {
     return entries;
   }
 
-  meta(event: string, fields: JsonObject, conn = 1): Entry {
+  meta(event: string, fields: JsonObject, conn = 1): void {
     const plain = replaceLoneSurrogates(stringify(fields));
     const source = this.redactor?.maskJson({ source: plain, value: fields }) ?? plain;
     const entry = createEntry(++this.lines, this.now(), "meta", conn);
@@ -81,7 +81,6 @@ export class Recorder {
     this.writer.begin(entry);
     this.writer.add(entry, `,"event":${JSON.stringify(event)},"meta":${source}`);
     this.commit([entry]);
-    return entry;
   }
 
   private commit(entries: Entry[]): void {

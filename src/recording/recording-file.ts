@@ -16,6 +16,15 @@ export function describeWriteError(file: string, error: unknown): string {
   return `Cannot write ${file}: ${full ? "the disk is full. Free some space, or pick another place with --out." : messageOf(error)}`;
 }
 
+/** Runs `write`, and turns its failure into a usage error that names `file`. */
+export function writing<T>(file: string, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    throw new UsageError(describeWriteError(file, error));
+  }
+}
+
 export function safeFileName(name: string): string {
   return name.replace(/[^\w.-]/g, "_").slice(0, 100);
 }
@@ -23,7 +32,7 @@ export function safeFileName(name: string): string {
 /** Opens `file` if given, and otherwise a new `<stem>-<time>.jsonl` in `folder`. */
 export function createRecordingFile(folder: string, stem: string, file?: string): RecordingFile {
   if (file === "-") throw new UsageError("--file needs a path. --verbose shows the recording as it is written.");
-  try {
+  return writing(file ?? folder, () => {
     if (file !== undefined) {
       fs.mkdirSync(path.dirname(file), { recursive: true });
       const movedTo = moveAside(file);
@@ -33,9 +42,7 @@ export function createRecordingFile(folder: string, stem: string, file?: string)
     }
     createOutputFolder(folder);
     return claimName(path.join(folder, `${safeFileName(stem)}-${stamp(new Date())}`), ".jsonl");
-  } catch (error) {
-    throw new UsageError(describeWriteError(file ?? folder, error));
-  }
+  });
 }
 
 export function createOutputFolder(folder: string): void {

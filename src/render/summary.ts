@@ -106,11 +106,11 @@ export function renderToolCall({ id, title, status, permission }: ToolCall, chan
   return `[tool] ${inertLine(`${clip(title ?? id, 200)}: ${state}`)}\n`;
 }
 
-export function renderContent({ type, mime_type, uri }: Attachment): string {
+export function renderAttachment({ type, mime_type, uri }: Attachment): string {
   return `${inertLine(clip(`[${type}] ${uri ?? mime_type ?? ""}`, 300))}\n`;
 }
 
-export function renderAttachment(result: McpProbeResult): string {
+export function renderSentinel(result: McpProbeResult): string {
   const prompted = result.stop_reason !== undefined;
   const lazily = ` (it took the server but made no MCP request; try ${prompted ? "" : "--prompt, "}a longer --wait or another --transport)`;
   const fields: Field[] = [

@@ -1,7 +1,7 @@
 import { ACP_VERSIONS, initializeParams } from "../acp/initialize.ts";
 import { type Dialect, dialectAgreed } from "../analysis/handshake.ts";
 import { UsageError } from "../base/errors.ts";
-import { asArray, asObject, stringsIn } from "../json/value.ts";
+import { asObject, stringsIn } from "../json/value.ts";
 import { HANDSHAKE_REVISIONS, isStateless, MCP_REVISIONS, openingCall, STATELESS_REVISION } from "../mcp/revisions.ts";
 import type { Connection } from "../wire/connection.ts";
 import { ERROR_CODES, errorOf, type Message, resultOf } from "../wire/message.ts";
@@ -72,7 +72,7 @@ function acp2({ deliberate }: Guess): Guess {
 /** MCP has the same code, but lists dates. */
 function wantsAcp2(response: Message): boolean {
   const error = errorOf(response);
-  const supported = asArray(asObject(error?.data).supported);
+  const supported = asObject(error?.data).supported;
   return error?.code === ERROR_CODES.unsupportedVersion && stringsIn(supported).length === 0;
 }
 

@@ -5,14 +5,9 @@ import { type Run, RunStopped } from "./run.ts";
 import { REQUEST_LIMIT_MS } from "./watchdog.ts";
 
 /** A request that should be answered promptly, such as a list or a setting. */
-export function request(
-  run: Run,
-  connection: Connection,
-  { method, params }: Call,
-  deliberate = false,
-): Promise<Message> {
+export function request(run: Run, connection: Connection, { method, params }: Call): Promise<Message> {
   run.stopped.throwIfAborted();
-  return run.guard(connection.request(method, params, deliberate), run.watchdog.limitStep(REQUEST_LIMIT_MS));
+  return run.guard(connection.request(method, params), run.watchdog.limitStep(REQUEST_LIMIT_MS));
 }
 
 /** Work that may take long, such as a turn: only silence ends it. */

@@ -31,17 +31,20 @@ function sources(configFile: string | undefined): (() => Promise<Target[]> | Tar
   ];
 }
 
-export async function findTarget(name: string, configFile: string | undefined): Promise<Target> {
-  const known: string[] = [];
+/** The targets of `names`, each once. A file is read only if a name is still open, and then only once. */
+export async function findTargets(names: string[], configFile: string | undefined): Promise<Target[]> {
+  const known = new Map<string, Target>();
   for (const load of sources(configFile)) {
-    const targets = await load();
-    const found = targets.find(({ id }) => id === name);
-    if (found) return found;
-    known.push(...targets.map(({ id }) => id));
+    if (names.every((name) => known.has(name))) break;
+    for (const target of await load()) if (!known.has(target.id)) known.set(target.id, target);
   }
-  throw new UsageError(
-    `Unknown target "${name}".${didYouMean(name, known)} \`wiredbg list\` shows the names; a command goes after \`--\`.`,
-  );
+  return [...new Set(names)].map((name) => {
+    const target = known.get(name);
+    if (target) return target;
+    throw new UsageError(
+      `Unknown target "${name}".${didYouMean(name, known.keys())} \`wiredbg list\` shows the names; a command goes after \`--\`.`,
+    );
+  });
 }
 
 export interface Registered {

@@ -2,7 +2,7 @@ import path from "node:path";
 import { split } from "shlex";
 import { messageOf, UsageError } from "../base/errors.ts";
 import { safeFileName } from "../recording/recording-file.ts";
-import { findTarget } from "./registry.ts";
+import { findTargets } from "./registry.ts";
 import type { Target } from "./target.ts";
 
 /** The ways in which a user can say what to talk to. */
@@ -20,7 +20,7 @@ export async function resolveTarget({ name, exec, argv, config }: TargetChoice):
     const ways = 'a name from `wiredbg list`, --exec "cmd args", or -- cmd args';
     throw new UsageError(given === 0 ? `Say what to talk to: ${ways}.` : `Give only one of: ${ways}.`);
   }
-  if (name !== undefined) return findTarget(name, config);
+  if (name !== undefined) return (await findTargets([name], config))[0] as Target;
   const command = argv ?? splitWords(exec ?? "");
   if (!command[0]) throw new UsageError("The command is empty.");
   const variable = /^(\w+)=/.exec(command[0])?.[1];

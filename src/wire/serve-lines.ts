@@ -9,7 +9,6 @@ import type { Transport } from "./transport.ts";
 export function serveLines(input: Readable, output: Writable): Connection {
   const framer = new LineFramer();
   const transport: Transport = {
-    conn: 1,
     ended: new Promise((resolve) => input.once("close", () => resolve({}))),
     onFrame: () => {},
     send: (line) => void output.write(`${line}\n`),

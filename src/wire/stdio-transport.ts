@@ -31,7 +31,7 @@ export class StdioTransport implements Transport {
 
   constructor(
     private readonly recorder: Recorder,
-    readonly conn: number,
+    private readonly conn: number,
     launch: Launch,
     private readonly recordStderr: boolean,
   ) {
@@ -85,7 +85,7 @@ export class StdioTransport implements Transport {
     // EPIPE only means that the child is gone, and its exit says more.
     child.stdin?.on("error", () => {});
     child.on("error", (error) => log?.warn({ conn: this.conn, code: (error as NodeJS.ErrnoException).code }, "child"));
-    const exited = new Promise<number>((resolve) => child.once("exit", () => resolve(performance.now() - started)));
+    const exited = new Promise((resolve) => child.once("exit", resolve));
     const stdoutEnded = this.tap(child.stdout as Readable, "received");
     const stderrEnded = this.tap(child.stderr as Readable, "stderr");
 

@@ -2,7 +2,6 @@ import { type Block, LineFramer } from "../framer/line-framer.ts";
 import type { Entry } from "../recording/entry.ts";
 import { findFrame } from "../recording/find-frame.ts";
 import type { Recorder, Stream } from "../recording/recorder.ts";
-import { TELLING_PREFIX_LENGTH } from "../recording/redaction/redactor.ts";
 import { maskFor } from "../recording/redaction/secret.ts";
 
 const PARTIAL_AFTER_MS = 250;
@@ -47,8 +46,8 @@ export class StreamTap {
     let text = this.framer.peek(PARTIAL_LOOKAHEAD_BYTES).toString();
     if (redactor) {
       text = redactor.maskLine(text, findFrame(text));
-      const open = redactor.openSecretStart(text);
-      if (text.length - open >= TELLING_PREFIX_LENGTH) text = text.slice(0, open) + maskFor("unfinished");
+      const open = redactor.tellingSecretStart(text);
+      if (open < text.length) text = text.slice(0, open) + maskFor("unfinished");
     }
     const fields = { stream: this.stream.direction, bytes, text: text.slice(0, PARTIAL_CHARACTERS) };
     this.recorder.meta("partial", fields, this.stream.conn);

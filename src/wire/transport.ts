@@ -5,7 +5,6 @@ export type Haste = "patient" | "hurried";
 
 /** Carries frames to and from one peer, and records each before it is sent or handed on. */
 export interface Transport {
-  readonly conn: number;
   /** Settles once the peer is gone and all that it wrote is recorded, with the facts of its end. */
   readonly ended: Promise<JsonObject>;
   /** Gets each received frame as it crossed the wire, unmasked. */

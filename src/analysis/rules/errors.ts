@@ -9,14 +9,15 @@ import { ERROR_CODES, errorOf, type Message, type RpcError } from "../../wire/me
 import { callOf, describeExchange, dialectOffered, isHandshake, nameOfExchange } from "../handshake.ts";
 import { asksForLogin } from "../login-errors.ts";
 import type { Exchange } from "../observer.ts";
-import type { Context, Rule, Sighting } from "../rule.ts";
+import type { Context, Rule } from "../rule.ts";
+import type { Verdict } from "./shapes.ts";
 
 const STEP_OF_A_RUN = /^(?:session\/(?:prompt|set_\w+)|authenticate|auth\/login)$/;
 
-type Verdict = "refused" | "unimplemented" | "login" | "failure";
+type Category = "refused" | "unimplemented" | "login" | "failure";
 
 /** Gives each error response to exactly one of the rules below. */
-function verdictOn(exchange: Exchange, error: RpcError, response: Message, { surface }: Context): Verdict {
+function categoryOf(exchange: Exchange, error: RpcError, response: Message, { surface }: Context): Category {
   if (exchange.owedBy === "client") return "refused";
   if (error.code === ERROR_CODES.methodNotFound) return listFor(exchange.method) ? "unimplemented" : "failure";
   const protocol = dialectOffered(callOf(exchange))?.protocol ?? surface.handshake?.dialect.protocol;
@@ -41,15 +42,15 @@ function describeError(exchange: Exchange, error: RpcError, response: Message): 
   return `${describeExchange(exchange)} failed with ${error.code ?? "no code"}: ${text}${data && `, data: ${data}`}`;
 }
 
-type Judge = (exchange: Exchange, said: string, context: Context) => Omit<Sighting, "at">;
+type Judge = (exchange: Exchange, said: string, context: Context) => Verdict;
 
-function errorRule(verdict: Verdict, rule: Omit<Rule, "watch">, judge: Judge): Rule {
+function errorRule(category: Category, rule: Omit<Rule, "watch">, judge: Judge): Rule {
   return {
     ...rule,
     watch: (report, context) => ({
       response(exchange, response, entry) {
         const error = errorOf(response);
-        if (!error || verdictOn(exchange, error, response, context) !== verdict) return;
+        if (!error || categoryOf(exchange, error, response, context) !== category) return;
         const inHandshake = isHandshake(exchange);
         if (exchange.entry.deliberate && !inHandshake) return;
         const kind = `${nameOfExchange(exchange)} ${error.code} ${clip(error.message, 100)}`;

@@ -2,7 +2,8 @@ import { formatSize, quote } from "../../base/wording.ts";
 import { asObject } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { authorOf } from "../observer.ts";
-import type { Rule, Sighting } from "../rule.ts";
+import type { Rule } from "../rule.ts";
+import { eventRule, lineRule } from "./shapes.ts";
 
 const LINE_READER_LIMIT = 64 * 1024;
 const SDK_LIMIT = 10 * 2 ** 20;
@@ -13,18 +14,6 @@ export function isLarge(entry: Entry): boolean {
 }
 
 const author = (entry: Entry): string => `The ${authorOf(entry)}`;
-
-function lineRule(rule: Omit<Rule, "watch">, judge: (entry: Entry) => Omit<Sighting, "at"> | false): Rule {
-  return {
-    ...rule,
-    watch: (report) => ({
-      oddLine(entry) {
-        const sighting = !entry.deliberate && judge(entry);
-        if (sighting) report({ at: entry, ...sighting });
-      },
-    }),
-  };
-}
 
 const stdoutText = lineRule(
   {
@@ -106,19 +95,19 @@ const hugeFrame = lineRule(
   },
 );
 
-const lineTooLong: Rule = {
-  id: "line-too-long",
-  severity: "error",
-  hint: "Join the entries marked `piece` to see it. No client reads a frame of this size.",
-  watch: (report) => ({
-    meta(entry) {
-      const { stream, limit } = entry.meta ?? {};
-      if (entry.event !== "oversize" || stream === "stderr") return;
-      const message = `A line is longer than ${formatSize(Number(limit))}. It is recorded in pieces, but not parsed.`;
-      report({ at: entry, side: stream === "sent" ? "client" : "peer", message });
-    },
-  }),
-};
+const lineTooLong = eventRule(
+  "oversize",
+  {
+    id: "line-too-long",
+    severity: "error",
+    hint: "Join the entries marked `piece` to see it. No client reads a frame of this size.",
+  },
+  ({ stream, limit }) => {
+    if (stream === "stderr") return [];
+    const message = `A line is longer than ${formatSize(Number(limit))}. It is recorded in pieces, but not parsed.`;
+    return { side: stream === "sent" ? "client" : "peer", message };
+  },
+);
 
 const awkwardJson = lineRule(
   {

@@ -71,7 +71,7 @@ const idNotEchoed: Rule = {
       const id = idOf(response) ?? "null";
       if (id === "null" && errorOf(response)) return;
       const message = (): string => {
-        const waiting = open.list(entry.conn).filter(({ owedBy }) => owedBy === authorOf(entry));
+        const waiting = open.owedBy(authorOf(entry), entry.conn);
         const names = waiting.slice(0, 3).map(describeExchange).join(", ");
         return `A response has id ${clip(id, 60)}, which no open request has. Open: ${names || "none"}.`;
       };

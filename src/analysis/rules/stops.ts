@@ -4,6 +4,7 @@ import type { Entry } from "../../recording/entry.ts";
 import { describeExchange, isHandshake } from "../handshake.ts";
 import type { Exchange } from "../observer.ts";
 import type { Context, FailureStatus, Rule } from "../rule.ts";
+import { eventRule } from "./shapes.ts";
 
 /** What an entry was, in a few words. */
 function gist({ json, text = "" }: Entry): string {
@@ -21,8 +22,8 @@ function describeDebts(now: Entry, context: Context): string {
       .slice(0, 5)
       .map((exchange) => `${describeExchange(exchange)} for ${age(exchange.entry)}`)
       .join(", ");
-  const byPeer = open.list().filter(({ owedBy }) => owedBy === "peer");
-  const byClient = open.list().filter(({ owedBy }) => owedBy === "client");
+  const byPeer = open.owedBy("peer");
+  const byClient = open.owedBy("client");
   const awaited = byPeer[0] ?? turns.running?.prompt;
   let text = byClient.length > 0 ? `The client has owed an answer to ${list(byClient)}. ` : "";
   if (byPeer.length > 0) text += `The peer has owed an answer to ${list(byPeer)}`;
@@ -50,64 +51,50 @@ function hintForTimeout({ open, clues }: Context): string | undefined {
   return "Check that the command serves on stdio, reads one JSON value per line, and flushes stdout. A slow start needs a longer --timeout.";
 }
 
-const timeout: Rule = {
-  id: "timeout",
-  severity: "error",
-  hint: "The limit is wiredbg's own. If the peer is only slow, give a longer --timeout.",
-  watch: (report, context) => ({
-    meta(entry) {
-      if (entry.event !== "timeout") return;
-      const { limit_ms, limit, paused } = entry.meta ?? {};
-      const source = limit === "run" ? " (--timeout)" : limit === "silence" ? " of silence" : "";
-      const lead = `Timed out${typeof limit_ms === "number" ? ` after ${formatDuration(limit_ms)}` : ""}${source}.`;
-      if (paused) {
-        const message = `${lead} wiredbg was holding the peer back, because its own stdout was not being read.`;
-        const hint = "Read the output faster, send it to a file, or give a longer --timeout.";
-        return report({ at: entry, side: "client", message, ends: "timeout", hint });
-      }
-      const message = `${lead} ${describeDebts(entry, context)}`;
-      const clientOwes = context.open.list().some(({ owedBy }) => owedBy === "client");
-      report({
-        at: entry,
-        side: clientOwes ? "client" : "peer",
-        message,
-        ends: "timeout",
-        hint: hintForTimeout(context),
-      });
-    },
-  }),
-};
+const timeout = eventRule(
+  "timeout",
+  {
+    id: "timeout",
+    severity: "error",
+    hint: "The limit is wiredbg's own. If the peer is only slow, give a longer --timeout.",
+  },
+  ({ limit_ms, limit, paused }, entry, context) => {
+    const source = limit === "run" ? " (--timeout)" : limit === "silence" ? " of silence" : "";
+    const lead = `Timed out${typeof limit_ms === "number" ? ` after ${formatDuration(limit_ms)}` : ""}${source}.`;
+    if (paused) {
+      const message = `${lead} wiredbg was holding the peer back, because its own stdout was not being read.`;
+      const hint = "Read the output faster, send it to a file, or give a longer --timeout.";
+      return { side: "client", message, ends: "timeout", hint };
+    }
+    const side = context.open.owedBy("client").length > 0 ? "client" : "peer";
+    return {
+      side,
+      message: `${lead} ${describeDebts(entry, context)}`,
+      ends: "timeout",
+      hint: hintForTimeout(context),
+    };
+  },
+);
 
-const interrupted: Rule = {
-  id: "interrupted",
-  severity: "error",
-  hint: "The recording is whole up to that point.",
-  watch: (report, context) => ({
-    meta(entry) {
-      if (entry.event !== "interrupt") return;
-      report({ at: entry, side: "client", message: `Interrupted. ${describeDebts(entry, context)}`, ends: "failed" });
-    },
+const interrupted = eventRule(
+  "interrupt",
+  { id: "interrupted", severity: "error", hint: "The recording is whole up to that point." },
+  (_meta, entry, context) => ({
+    side: "client",
+    message: `Interrupted. ${describeDebts(entry, context)}`,
+    ends: "failed",
   }),
-};
+);
 
-const cannotProceed: Rule = {
-  id: "cannot-proceed",
-  severity: "error",
-  hint: "`wiredbg probe` shows what the peer offers.",
-  watch: (report) => ({
-    meta(entry) {
-      if (entry.event !== "failure") return;
-      const { message, hint, side, status } = entry.meta ?? {};
-      const ends = (asString(status) ?? "failed") as FailureStatus;
-      report({
-        at: entry,
-        side: side === "peer" ? side : "client",
-        message: String(message),
-        hint: asString(hint),
-        ends,
-      });
-    },
+const cannotProceed = eventRule(
+  "failure",
+  { id: "cannot-proceed", severity: "error", hint: "`wiredbg probe` shows what the peer offers." },
+  ({ message, hint, side, status }) => ({
+    side: side === "peer" ? side : "client",
+    message: String(message),
+    hint: asString(hint),
+    ends: (asString(status) ?? "failed") as FailureStatus,
   }),
-};
+);
 
 export const STOP_RULES: Rule[] = [timeout, interrupted, cannotProceed];

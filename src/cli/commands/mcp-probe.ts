@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { McpProbeOptions } from "../../jobs/mcp-probe.ts";
-import { renderAttachment, renderOutcome } from "../../render/summary.ts";
+import { renderOutcome, renderSentinel } from "../../render/summary.ts";
 import { resolveTarget } from "../../targets/resolve.ts";
 import { examples, type Invocation } from "../invocation.ts";
 import { progress } from "../output.ts";
@@ -30,7 +30,7 @@ export function addMcpProbe(program: Command, invocation: Invocation): void {
       progress(`probing ${target.id}…`);
       const printer = new ReplyPrinter(false);
       const result = await mcpProbe(target, { ...flags, prompts }, await replySink(flags, printer), signal);
-      conclude(result, flags, () => printer.finish(result) + renderAttachment(result) + renderOutcome(result));
+      conclude(result, flags, () => printer.finish(result) + renderSentinel(result) + renderOutcome(result));
     },
   );
 }

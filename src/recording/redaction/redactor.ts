@@ -9,7 +9,7 @@ import { fieldsOf, PLACE_ANCHORS } from "./places.ts";
 import { holdsMask, merge, type Secret, splice } from "./secret.ts";
 
 /** From this length on, the start of a secret is taken for one. */
-export const TELLING_PREFIX_LENGTH = 4;
+const TELLING_PREFIX_LENGTH = 4;
 
 // Each learned value makes every later search dearer. Past these, a secret is masked only where it is found.
 const MAX_LEARNED = { place: 1000, text: 200 };
@@ -90,6 +90,12 @@ export class Redactor {
       if (at >= 0) earliest = Math.min(earliest, at);
     }
     return earliest;
+  }
+
+  /** The same, where that beginning is long enough to tell. */
+  tellingSecretStart(text: string): number {
+    const start = this.openSecretStart(text);
+    return text.length - start >= TELLING_PREFIX_LENGTH ? start : text.length;
   }
 
   private detect(text: string): Secret[] {

@@ -1,4 +1,4 @@
-import { type Redactor, TELLING_PREFIX_LENGTH } from "./redactor.ts";
+import type { Redactor } from "./redactor.ts";
 import { merge, splice } from "./secret.ts";
 
 // Longer than any secret that a detector matches; a longer word is let go so that memory stays flat.
@@ -33,9 +33,7 @@ export class StreamMasker {
 
   /** At a `pause`, the telling start of a known secret is still held. */
   flush(boundary: "pause" | "end" = "end"): string {
-    const { length } = this.text;
-    const open = boundary === "pause" ? this.redactor.openSecretStart(this.text) : length;
-    return this.release(length - open >= TELLING_PREFIX_LENGTH ? open : length);
+    return this.release(boundary === "pause" ? this.redactor.tellingSecretStart(this.text) : this.text.length);
   }
 
   private release(cut: number): string {
