@@ -10,6 +10,7 @@ import { test as base } from "vitest";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const NODE = process.execPath;
 export const WIREDBG = path.join(ROOT, "bin/wiredbg.js");
+const MEMORY_CAP = new URL("memory-cap.mjs", import.meta.url);
 
 export const sdkAgent = (version) => [NODE, path.join(ROOT, "test/peers/sdk/acp-agent.mjs"), version];
 export const sdkServer = (era) => [NODE, path.join(ROOT, "test/peers/sdk/mcp-server.mjs"), era];
@@ -59,8 +60,10 @@ class Sandbox {
     return [NODE, this.write(`peer-${++this.scripts}.mjs`, source)];
   }
 
-  start(args, { env = {}, input = "" } = {}) {
-    const child = spawn(NODE, [WIREDBG, ...args], { cwd: this.dir, env: { ...this.env, ...env } });
+  /** With `capMb`, a run that needs more memory dies or exits with 99. Its peer is not capped. */
+  start(args, { env = {}, input = "", capMb = 0 } = {}) {
+    const cap = capMb ? [`--max-old-space-size=${capMb}`, `--import=${MEMORY_CAP}?mb=${capMb}`] : [];
+    const child = spawn(NODE, [...cap, WIREDBG, ...args], { cwd: this.dir, env: { ...this.env, ...env } });
     if (input !== null) child.stdin.end(input);
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"]) {
