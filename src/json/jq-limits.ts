@@ -1,12 +1,12 @@
 import { nestsDeeperThan } from "./spans.ts";
 
-const MAX_DEPTH = 100;
+const JQ_DEPTH = 100;
 // Other escapes are consumed too, so that the "u" after an escaped backslash starts nothing.
 const ESCAPES = /\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)/gi;
 
 /** Whether jq would abandon a file at this valid JSON. */
 export function stopsJq(source: string): boolean {
-  return nestsTooDeep(source) || (source.includes("\\u") && replaceLoneSurrogates(source) !== source);
+  return nestsTooDeepForJq(source) || (source.includes("\\u") && replaceLoneSurrogates(source) !== source);
 }
 
 export function replaceLoneSurrogates(source: string): string {
@@ -14,9 +14,9 @@ export function replaceLoneSurrogates(source: string): string {
   return source.replace(ESCAPES, (sequence, lone) => (lone ? "\\ufffd" : sequence));
 }
 
-function nestsTooDeep(source: string): boolean {
+function nestsTooDeepForJq(source: string): boolean {
   // A level costs two characters for an array and five for an object, so most frames need no scan.
   let arrays = 0;
-  for (let at = source.indexOf("["); at >= 0 && arrays < MAX_DEPTH; at = source.indexOf("[", at + 1)) arrays++;
-  return source.length > 2 * arrays + 5 * (MAX_DEPTH - arrays) && nestsDeeperThan(source, MAX_DEPTH);
+  for (let at = source.indexOf("["); at >= 0 && arrays < JQ_DEPTH; at = source.indexOf("[", at + 1)) arrays++;
+  return source.length > 2 * arrays + 5 * (JQ_DEPTH - arrays) && nestsDeeperThan(source, JQ_DEPTH);
 }

@@ -16,11 +16,12 @@ const opens = (code: number): boolean => code === 0x7b || code === 0x5b;
 const closes = (code: number): boolean => code === 0x7d || code === 0x5d;
 
 function stringEnd(source: string, start: number): number {
-  for (let at = source.indexOf('"', start + 1); ; at = source.indexOf('"', at + 1)) {
+  for (let at = source.indexOf('"', start + 1); at >= 0; at = source.indexOf('"', at + 1)) {
     let before = at - 1;
     while (source.charCodeAt(before) === BACKSLASH) before--;
     if ((at - before) % 2 === 1) return at + 1;
   }
+  return source.length;
 }
 
 export function decodeString(source: string, { start, end }: Span): string {
@@ -141,6 +142,7 @@ export function rewrite(
   return result + source.slice(copied);
 }
 
+/** Takes any text, so that it can be asked before a parse. */
 export function nestsDeeperThan(source: string, limit: number): boolean {
   let depth = 0;
   for (let at = 0; at < source.length; at++) {

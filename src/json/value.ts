@@ -1,3 +1,8 @@
+import { nestsDeeperThan } from "./spans.ts";
+
+/** No value that `parseJson` gives nests deeper, so code may recurse over one. */
+export const MAX_DEPTH = 500;
+
 export type JsonObject = Record<string, unknown>;
 
 /** A parsed value beside its text. Only the text has big integers, duplicate keys and key order right. */
@@ -6,7 +11,13 @@ export interface Json<T = unknown> {
   source: string;
 }
 
+export function nestsTooDeep(source: string): boolean {
+  return source.length > 2 * MAX_DEPTH && nestsDeeperThan(source, MAX_DEPTH);
+}
+
+/** Undefined for text that is not JSON, or nests too deep. */
 export function parseJson(source: string): Json | undefined {
+  if (nestsTooDeep(source)) return undefined;
   try {
     return { value: JSON.parse(source), source };
   } catch {

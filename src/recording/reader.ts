@@ -1,7 +1,7 @@
 import { UsageError } from "../base/errors.ts";
 import { type Block, LineFramer } from "../framer/line-framer.ts";
 import { splitLines } from "../framer/split-lines.ts";
-import type { JsonObject } from "../json/value.ts";
+import { type JsonObject, MAX_DEPTH, nestsTooDeep } from "../json/value.ts";
 import type { Entry } from "./entry.ts";
 import { chunksOf } from "./reading/chunks.ts";
 import { EntryDecoder } from "./reading/entry-decoder.ts";
@@ -94,7 +94,8 @@ class LineReader {
         visitor.entry(entry);
       } else if (line.text.trim() !== "") {
         const torn = line.eol === "none" && line.text.startsWith("{");
-        if (!torn) visitor.skipped(this.lines, "not an entry");
+        if (nestsTooDeep(line.text)) visitor.skipped(this.lines, `it nests past the limit of ${MAX_DEPTH} levels`);
+        else if (!torn) visitor.skipped(this.lines, "not an entry");
         // A live writer may be in the middle of that line.
         else if (writerState(this.start, this.file) !== "alive")
           visitor.skipped(this.lines, "torn: its writer was cut off");

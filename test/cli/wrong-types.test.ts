@@ -17,7 +17,7 @@ const WRONG = [
   '"text"',
   "[null,{}]",
   '{"toString":1,"valueOf":1}',
-  `${"[".repeat(9000)}${"]".repeat(9000)}`,
+  `${"[".repeat(480)}${"]".repeat(480)}`,
 ];
 const KEPT_KEYS = new Set(["", "direction", "frame", "t", "ts"]);
 const OFFSETS = 2;

@@ -31,7 +31,7 @@ test.for([
   [
     "deep nesting",
     "awkward-json",
-    ({ write, chunkFrame }) => write(`{"x":${"[".repeat(2e4)}${"]".repeat(2e4)},${chunkFrame("used").slice(1)}\n`),
+    ({ write, chunkFrame }) => write(`{"x":${"[".repeat(499)}${"]".repeat(499)},${chunkFrame("used").slice(1)}\n`),
   ],
   [
     "invalid UTF-8",
