@@ -22,15 +22,18 @@ test("the examples of the commands run", async ({ box }) => {
   for (const line of lines) expect((await box.run(split(line).slice(1))).code, line).toBe(0);
 });
 
-test("every flag is documented", async ({ box }) => {
+test("every command's help has examples and a manual page, and every flag is documented", async ({ box }) => {
   const pages = fs.readdirSync(path.join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
   const manual = pages.map(page).join("");
-  const commands = [...(await box.run(["--help"])).stdout.matchAll(/^ {2}([a-z-]+) \[options/gm)];
-  expect(commands.length).toBeGreaterThan(5);
+  const commands = [...(await box.run(["--help"])).stdout.matchAll(/^ {2}([a-z][a-z-]+) {2}/gm)];
+  expect(commands.length).toBe(20);
   for (const [, command] of commands) {
-    const flags = (await box.run([command, "--help"])).stdout.match(/^ +--[a-z-]+/gm);
+    const { stdout } = await box.run([command, "--help"]);
+    expect(stdout).toContain(`Examples:\n  wiredbg ${command}`);
+    expect(fs.existsSync(/^Manual: (.*)/m.exec(stdout)[1]), command).toBe(true);
+    const flags = stdout.match(/(?<=^ {2}(?:-\w, )?)--[a-z-]+/gm);
     expect(
-      flags.filter((flag) => !manual.includes(`\`${flag.trim()}`)),
+      flags.filter((flag) => !manual.includes(`\`${flag}`)),
       command,
     ).toEqual([]);
   }

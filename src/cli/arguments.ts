@@ -1,12 +1,11 @@
-import type { Command } from "commander";
+import type { Option } from "commander";
 
 /**
  * Splits off the command after `--`, and rewrites the spellings of Go's flag package that acpdbg users type:
  * `-timeout 5s` and `--stderr=false`.
  */
-export function prepareArguments(words: string[], program: Command): { words: string[]; argv?: string[] } {
-  const options = program.commands.find((command) => command.name() === words[0])?.options ?? [];
-  const known = (flag: string): (typeof options)[number] | undefined => options.find(({ long }) => long === flag);
+export function prepareArguments(words: string[], options: readonly Option[]): { words: string[]; argv?: string[] } {
+  const known = (flag: string): Option | undefined => options.find(({ long }) => long === flag);
   const prepared: string[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index] as string;

@@ -7,9 +7,9 @@ import { printableJson } from "../json/printable.ts";
 import { renderEntry } from "../render/entry-line.ts";
 import { inertLine } from "../render/terminal-text.ts";
 import type { RunSink } from "../session/options.ts";
+import type { RunFlags } from "./flags.ts";
 import { note, print, printToStderr } from "./output.ts";
 import type { ReplyPrinter } from "./reply-printer.ts";
-import type { RunFlags } from "./shared-flags.ts";
 
 export async function runSink({ verbose, permission }: RunFlags): Promise<RunSink> {
   return {

@@ -24,7 +24,7 @@ test.for([
 
 test("an error does not repeat a secret argument", async ({ box }) => {
   const { stderr } = await box.run(["probe", "--api-key=abcdefgh1234"]);
-  expect(stderr).toContain("unknown option '--api-key=[redacted:api-key]'");
+  expect(stderr).toContain("Unknown option '--api-key=[redacted:api-key]'");
 });
 
 test("flags work on both sides of the name, also as Go spells them", async ({ box }) => {
@@ -95,4 +95,22 @@ test("a command line given as one word keeps its secret out of every name and me
 test("a pipe gets no colours, also in CI", async ({ box }) => {
   const { stdout } = await box.run(["probe", "--", "absent"], { env: { CI: "true" } });
   expect(stdout).toContain("\nerror spawn-enoent (peer, line 2)\n");
+});
+
+test("a slip on the command line is answered with the next step", async ({ box }) => {
+  for (const [args, advice] of [
+    [["prob"], "Unknown command 'prob'. Did you mean probe?"],
+    [["--verbose", "probe"], "Flags go after the command's name. See `wiredbg --help`."],
+    [["prompt", "demo-acp", "hello"], "and a prompt after --prompt."],
+    [["status", "a", "b"], "got 2. See `wiredbg status --help`."],
+  ]) {
+    expect(await box.run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(advice) });
+  }
+});
+
+test("--format json is --json, wherever there is a --format for the result", async ({ box }) => {
+  for (const args of [["matrix", "demo-mcp"], ["mcp-test", "demo-mcp"], ["check", "demo-mcp"], ["lint"]]) {
+    expect(JSON.parse((await box.run([...args, "--format", "json"])).stdout)).toHaveProperty("ok");
+    expect(JSON.parse((await box.run([...args, "--format", "junit", "--json"])).stdout)).toHaveProperty("ok");
+  }
 });

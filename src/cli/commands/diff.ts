@@ -1,33 +1,33 @@
-import type { Command } from "commander";
 import { printableJson } from "../../json/printable.ts";
-import { examples, type Invocation } from "../invocation.ts";
+import type { CommandSpec } from "../command.ts";
+import { addFlags, OUTPUT } from "../flags.ts";
 import { note, print } from "../output.ts";
 import type { ReadFlags } from "../read-flags.ts";
-import { addOutputFlags } from "../shared-flags.ts";
 import { repeated } from "../values.ts";
 
-export function addDiff(program: Command, invocation: Invocation): void {
-  const command = program
-    .command("diff")
-    .description("say what changed between two recordings, or two matrix summaries")
-    .argument("<a>", "the older one, or - for stdin")
-    .argument("<b>", "the newer one")
-    .option(
-      "--ignore <path>",
-      "leave out the changes whose path has these steps, with * for any (repeatable)",
-      repeated,
-    )
-    .addHelpText(
-      "after",
-      examples("diff old.jsonl new.jsonl", "diff old.jsonl new.jsonl --ignore 'tools.*.description'"),
-    );
-  addOutputFlags(command).action(async (a: string, b: string, flags: ReadFlags & { ignore?: string[] }) => {
-    const [{ diff }, { renderDiff }] = await Promise.all([
-      import("../../jobs/diff.ts"),
-      import("../../render/diff.ts"),
-    ]);
-    const result = await diff({ ...flags, a, b }, { note }, invocation.signal);
-    print(flags.json ? printableJson(result) : renderDiff(result));
-    process.exitCode ??= result.same ? 0 : 1;
-  });
-}
+export const DIFF: CommandSpec = {
+  name: "diff",
+  summary: "say what changed between two recordings or matrix summaries",
+  page: "diff.md",
+  examples: ["diff old.jsonl new.jsonl", "diff old.jsonl new.jsonl --ignore 'tools.*.description'"],
+  define(command, invocation) {
+    command
+      .argument("<old>", "a recording or a matrix summary, or - for stdin")
+      .argument("<new>", "another of the same kind")
+      .optionsGroup("Comparison:")
+      .option(
+        "--ignore <path>",
+        "leave out the changes whose path has these steps, with * for any (repeatable)",
+        repeated,
+      );
+    addFlags(command, OUTPUT).action(async (a: string, b: string, flags: ReadFlags & { ignore?: string[] }) => {
+      const [{ diff }, { renderDiff }] = await Promise.all([
+        import("../../jobs/diff.ts"),
+        import("../../render/diff.ts"),
+      ]);
+      const result = await diff({ ...flags, a, b }, { note }, invocation.signal);
+      print(flags.json ? printableJson(result) : renderDiff(result));
+      process.exitCode ??= result.same ? 0 : 1;
+    });
+  },
+};

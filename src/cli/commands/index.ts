@@ -1,40 +1,28 @@
-import type { Command } from "commander";
-import type { Invocation } from "../invocation.ts";
-import { addCheck } from "./check.ts";
-import { addDiff } from "./diff.ts";
-import { addExplore } from "./explore.ts";
-import { addLint } from "./lint.ts";
-import { addList } from "./list.ts";
-import { addMatrix } from "./matrix.ts";
-import { addMcpProbe } from "./mcp-probe.ts";
-import { addMcpTest } from "./mcp-test.ts";
-import { addProbe } from "./probe.ts";
-import { addPrompt } from "./prompt.ts";
-import { addPrune } from "./prune.ts";
-import { addRecord } from "./record.ts";
-import { addReplay } from "./replay.ts";
-import { addReport } from "./report.ts";
-import { addSend } from "./send.ts";
-import { addServe } from "./serve.ts";
-import { addSessionLoad } from "./session-load.ts";
-import { addShow } from "./show.ts";
-import { addStatus } from "./status.ts";
-import { addToFlow } from "./to-flow.ts";
+import type { CommandSpec } from "../command.ts";
+import { CHECK } from "./check.ts";
+import { DIFF } from "./diff.ts";
+import { EXPLORE } from "./explore.ts";
+import { LINT } from "./lint.ts";
+import { LIST } from "./list.ts";
+import { MATRIX } from "./matrix.ts";
+import { MCP_PROBE } from "./mcp-probe.ts";
+import { MCP_TEST } from "./mcp-test.ts";
+import { PROBE } from "./probe.ts";
+import { PROMPT } from "./prompt.ts";
+import { PRUNE } from "./prune.ts";
+import { RECORD } from "./record.ts";
+import { REPLAY } from "./replay.ts";
+import { REPORT } from "./report.ts";
+import { SEND } from "./send.ts";
+import { SERVE } from "./serve.ts";
+import { SESSION_LOAD } from "./session-load.ts";
+import { SHOW } from "./show.ts";
+import { STATUS } from "./status.ts";
+import { TO_FLOW } from "./to-flow.ts";
 
 /** The commands, under their headings in `--help`. */
-export const COMMAND_GROUPS: Record<string, ((program: Command, invocation: Invocation) => void)[]> = {
-  "Talk to a peer:": [
-    addList,
-    addProbe,
-    addPrompt,
-    addSessionLoad,
-    addMcpProbe,
-    addMatrix,
-    addMcpTest,
-    addSend,
-    addCheck,
-    addExplore,
-  ],
-  "Stand in the path:": [addRecord, addReplay, addServe],
-  "Read recordings:": [addShow, addStatus, addLint, addDiff, addToFlow, addReport, addPrune],
+export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
+  "Talk to a peer:": [LIST, PROBE, PROMPT, SESSION_LOAD, MCP_PROBE, MATRIX, MCP_TEST, SEND, CHECK, EXPLORE],
+  "Stand in the path:": [RECORD, REPLAY, SERVE],
+  "Read recordings:": [SHOW, STATUS, LINT, DIFF, TO_FLOW, REPORT, PRUNE],
 };

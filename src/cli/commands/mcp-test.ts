@@ -1,13 +1,12 @@
-import type { Command } from "commander";
 import { bundledCommand } from "../../base/bundled.ts";
 import { UsageError } from "../../base/errors.ts";
 import type { McpTestOptions, McpTestSink } from "../../jobs/mcp-test/mcp-test.ts";
 import { resolveTarget } from "../../targets/resolve.ts";
 import type { Target } from "../../targets/target.ts";
-import { examples, type Invocation } from "../invocation.ts";
+import type { CommandSpec } from "../command.ts";
+import { addFormat, addTarget, type RunFlags } from "../flags.ts";
 import { note, printToStderr, progress } from "../output.ts";
 import { conclude, runSink } from "../run-sink.ts";
-import { addTargetFlags, choice, type RunFlags } from "../shared-flags.ts";
 import { jsonObject, repeated } from "../values.ts";
 
 interface Flags extends RunFlags, McpTestOptions {
@@ -20,56 +19,54 @@ interface Flags extends RunFlags, McpTestOptions {
 const PROGRESS_EVERY_MS = 50;
 const OWN_SMOKE = '[{"tool":"ping","expect_exists":["structuredContent.version"]},{"tool":"handles"}]';
 
-export function addMcpTest(program: Command, invocation: Invocation): void {
-  const command = program
-    .command("mcp-test")
-    .description("test an MCP server: list its tools, call one, or run a flow")
-    .optionsGroup("Calls:")
-    .option("--tool <name>", "call this tool")
-    .option("--tool-args <json>", "its arguments, sent as typed", jsonObject)
-    .option("--calls <json|@file>", "run a flow of calls on one connection")
-    .option("--each-tool", "call each read-only tool with made-up arguments, and with invalid ones")
-    .option("--allow <glob>", "let --each-tool call these tools too (repeatable)", repeated)
-    .option("--read-only", "refuse to call any tool that is not marked read-only")
-    .option("--no-smoke", "leave out the target's smoke flow")
-    .option("--save-media <dir>", "write images, audio and blobs to files")
-    .optionsGroup("Answers to the server:")
-    .option("--root <dir>", "offer this root (repeatable)", repeated)
-    .option("--elicit <json>", "accept elicitations with this content (default: decline)", jsonObject)
-    .option("--sample <text>", "answer sampling requests with this text")
-    .addHelpText(
-      "after",
-      examples(
-        "mcp-test -- node server.js",
-        `mcp-test demo-mcp --tool add --tool-args '{"a":1,"b":2}'`,
-        "mcp-test my-server --calls @flow.json --format junit",
-      ),
+export const MCP_TEST: CommandSpec = {
+  name: "mcp-test",
+  summary: "test an MCP server: list its tools, call one, or run a flow",
+  page: "mcp-test.md",
+  examples: [
+    "mcp-test -- node server.js",
+    `mcp-test demo-mcp --tool add --tool-args '{"a":1,"b":2}'`,
+    "mcp-test my-server --calls @flow.json --format junit",
+  ],
+  define(command, invocation) {
+    command
+      .optionsGroup("Calls:")
+      .option("--tool <name>", "call this tool")
+      .option("--tool-args <json>", "its arguments, sent as typed", jsonObject)
+      .option("--calls <json|@file>", "run a flow of calls on one connection")
+      .option("--each-tool", "call each read-only tool with made-up arguments, and with invalid ones")
+      .option("--allow <glob>", "let --each-tool call these tools too (repeatable)", repeated)
+      .option("--read-only", "refuse to call any tool that is not marked read-only")
+      .option("--no-smoke", "leave out the target's smoke flow")
+      .option("--save-media <dir>", "write images, audio and blobs to files")
+      .optionsGroup("Answers to the server:")
+      .option("--root <dir>", "offer this root (repeatable)", repeated)
+      .option("--elicit <json>", "accept elicitations with this content (default: decline)", jsonObject)
+      .option("--sample <text>", "answer sampling requests with this text");
+    addTarget(command, { only: "mcp" })
+      .optionsGroup("Target:")
+      .option("--server-command <program>", "the program to run, in place of a name")
+      .option("--server-arg <word>", "an argument for it (repeatable)", repeated);
+    addFormat(command, ["junit"], "text on a terminal, else json").action(
+      async (name: string | undefined, flags: Flags) => {
+        const format = flags.json ? "json" : (flags.format ?? (process.stdout.isTTY ? "text" : "json"));
+        invocation.json = format === "json";
+        const [{ mcpTest }, { renderMcpTest, renderMcpTestJunit }] = await Promise.all([
+          import("../../jobs/mcp-test/mcp-test.ts"),
+          import("../../render/tool-runs.ts"),
+        ]);
+        const given = await targetOf(name, flags, invocation.argv);
+        const target = given ?? ownServer();
+        if (!given) note("No target is given, so this tests wiredbg's own server.");
+        const options = { ...flags, roots: flags.root, smokeCalls: given ? undefined : OWN_SMOKE };
+        progress(`testing ${target.id}…`);
+        const result = await mcpTest(target, options, await sinkFor(flags), invocation.signal);
+        const render = format === "junit" ? renderMcpTestJunit : renderMcpTest;
+        conclude(result, { ...flags, json: invocation.json }, () => render(result));
+      },
     );
-  addTargetFlags(command)
-    .optionsGroup("Peer:")
-    .option("--server-command <program>", "the program to run, in place of a name")
-    .option("--server-arg <word>", "an argument for it (repeatable)", repeated)
-    .optionsGroup("Output:")
-    .addOption(
-      choice("--format <name>", "the report (default: text on a terminal, else json)", ["text", "json", "junit"]),
-    )
-    .action(async (name: string | undefined, flags: Flags) => {
-      const format = flags.json ? "json" : (flags.format ?? (process.stdout.isTTY ? "text" : "json"));
-      invocation.json = format === "json";
-      const [{ mcpTest }, { renderMcpTest, renderMcpTestJunit }] = await Promise.all([
-        import("../../jobs/mcp-test/mcp-test.ts"),
-        import("../../render/tool-runs.ts"),
-      ]);
-      const given = await targetOf(name, flags, invocation.argv);
-      const target = given ?? ownServer();
-      if (!given) note("No target is given, so this tests wiredbg's own server.");
-      const options = { ...flags, roots: flags.root, smokeCalls: given ? undefined : OWN_SMOKE };
-      progress(`testing ${target.id}…`);
-      const result = await mcpTest(target, options, await sinkFor(flags), invocation.signal);
-      const render = format === "junit" ? renderMcpTestJunit : renderMcpTest;
-      conclude(result, { ...flags, json: invocation.json }, () => render(result));
-    });
-}
+  },
+};
 
 async function targetOf(
   name: string | undefined,

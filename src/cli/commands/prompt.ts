@@ -6,11 +6,11 @@ import type { SessionLoadOptions } from "../../jobs/session-load.ts";
 import { renderOutcome } from "../../render/summary.ts";
 import { resolveTarget } from "../../targets/resolve.ts";
 import type { Target } from "../../targets/target.ts";
-import { examples, type Invocation } from "../invocation.ts";
+import type { CommandSpec, Invocation } from "../command.ts";
+import { addTarget, type RunFlags, SESSION } from "../flags.ts";
 import { progress } from "../output.ts";
 import { ReplyPrinter } from "../reply-printer.ts";
 import { conclude, readPrompts, replySink } from "../run-sink.ts";
-import { addTargetFlags, addTurnFlags, type RunFlags } from "../shared-flags.ts";
 
 export type TurnFlags = RunFlags & Omit<SessionLoadOptions, "prompts"> & { prompt?: string[] };
 type TurnJob = (
@@ -20,22 +20,22 @@ type TurnJob = (
   signal: AbortSignal,
 ) => Promise<PromptResult>;
 
-export function addPrompt(program: Command, invocation: Invocation): void {
-  const command = program
-    .command("prompt")
-    .description("run turns against an ACP agent, and stream the reply")
-    .addHelpText(
-      "after",
-      examples(
-        'prompt demo-acp --prompt "hello"',
-        "prompt gemini --permission ask --workdir . --prompt 'run the tests'",
-      ),
-    );
-  addTargetFlags(addTurnFlags(command)).action(async (name: string | undefined, flags: TurnFlags) => {
-    if (!flags.prompt) throw new UsageError("Say what to ask: --prompt TEXT, or --prompt - for stdin.");
-    const { prompt } = await import("../../jobs/prompt.ts");
-    await presentTurns(prompt, name, flags, invocation, new ReplyPrinter(false));
-  });
+export const PROMPT: CommandSpec = {
+  name: "prompt",
+  summary: "run turns against an ACP agent, and stream the reply",
+  page: "commands.md",
+  examples: ['prompt demo-acp --prompt "hello"', "prompt gemini --permission ask --workdir . --prompt 'run the tests'"],
+  define(command, invocation) {
+    addTurnTarget(command).action(async (name: string | undefined, flags: TurnFlags) => {
+      if (!flags.prompt) throw new UsageError("Say what to ask: --prompt TEXT, or --prompt - for stdin.");
+      const { prompt } = await import("../../jobs/prompt.ts");
+      await presentTurns(prompt, name, flags, invocation, new ReplyPrinter(false));
+    });
+  },
+};
+
+export function addTurnTarget(command: Command): Command {
+  return addTarget(command, { only: "acp", more: [...SESSION, "mcp", "linger"] });
 }
 
 export async function presentTurns(

@@ -1,44 +1,46 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { LOG_LEVELS } from "../../base/log.ts";
+import { InvalidArgumentError } from "commander";
 import type { RecordOptions } from "../../jobs/record/record.ts";
 import type { RecordHttpOptions } from "../../jobs/record-http/record-http.ts";
 import { stateFolder } from "../../recording/folders.ts";
 import { resolveTarget, type TargetChoice } from "../../targets/resolve.ts";
-import { examples, type Invocation } from "../invocation.ts";
+import type { CommandSpec } from "../command.ts";
+import { addFlags } from "../flags.ts";
 import { mirror } from "../run-sink.ts";
-import { addUrlFlags, choice } from "../shared-flags.ts";
-import { assignment } from "../values.ts";
 
 type RecordFlags = RecordOptions & RecordHttpOptions & TargetChoice & { verbose?: boolean };
 
-export function addRecord(program: Command, invocation: Invocation): void {
-  const command = program
-    .command("record")
-    .description("stand between a real client and its agent or server, and record all that passes")
-    .usage("[options] <name | --exec 'cmd args' | --url URL --listen PORT | -- cmd args>")
-    .argument("[name]", "a target from `wiredbg list`")
-    .optionsGroup("Peer:")
-    .option("--exec <command>", "the command to run, with shell-style quotes but no shell")
-    .option("--config <file>", "a file of targets, searched first")
-    .option("--env <NAME=VALUE>", "add to the child's environment (repeatable)", assignment)
-    .option("--workdir <dir>", "the child's folder (default: the entry's, or the current one)");
-  addUrlFlags(command)
-    .option("--listen <port>", "for a URL: the port on loopback where clients reach it (0: any free one)", port)
-    .optionsGroup("Recording:")
-    .addOption(new Option("--out <dir>", "the folder for recordings").default(stateFolder(), "the state folder"))
-    .option("--file <path>", "the recording's exact path")
-    .option("--stderr", "record the child's stderr", true)
-    .option("--no-stderr", "pass it on without recording it")
-    .optionsGroup("Output:")
-    .option("--no-redact", "leave secrets unmasked")
-    .option("--verbose", "mirror the recording to stderr")
-    .addOption(choice("--log-level <level>", "wiredbg's own diagnostics, on stderr", LOG_LEVELS))
-    .addHelpText(
-      "after",
-      examples("record -- node server.js", "record gemini", "record --url http://localhost:3000/mcp --listen 3100"),
-    )
-    .action(async (name: string | undefined, flags: RecordFlags) => {
+export const RECORD: CommandSpec = {
+  name: "record",
+  summary: "stand between a real client and its peer, and record both",
+  page: "record.md",
+  examples: ["record -- node server.js", "record gemini", "record --url http://localhost:3000/mcp --listen 3100"],
+  define(command, invocation) {
+    command
+      .usage("[options] <name | --exec 'cmd args' | --url URL --listen PORT | -- cmd args>")
+      .argument("[name]", "a target from `wiredbg list`")
+      .optionsGroup("Proxy:")
+      .option("--listen <port>", "for a URL: the port on loopback where clients reach it (0: any free one)", port);
+    addFlags(
+      command,
+      [
+        "exec",
+        "url",
+        "header",
+        "config",
+        "env",
+        "workdir",
+        "stateOut",
+        "file",
+        "stderr",
+        "noStderr",
+        "noRedact",
+        "verbose",
+        "logLevel",
+      ],
+      { workdir: "the child's folder (default: the entry's, or the current one)" },
+    ).action(async (name: string | undefined, flags: RecordFlags) => {
       const { argv, signal } = invocation;
+      flags.out ??= stateFolder();
       const target = await resolveTarget({ ...flags, name, argv });
       const sink = mirror(flags.verbose);
       if (target.remote || flags.listen !== undefined) {
@@ -52,7 +54,8 @@ export function addRecord(program: Command, invocation: Invocation): void {
       const { record } = await import("../../jobs/record/record.ts");
       if (!signal.aborted) await exitLike(await record(target, flags, sink, processAsHost()));
     });
-}
+  },
+};
 
 function port(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) {

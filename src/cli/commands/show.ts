@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { DIRECTIONS } from "../../recording/entry.ts";
-import { examples, type Invocation } from "../invocation.ts";
-import { addReadFlags } from "../read-flags.ts";
-import { choice } from "../shared-flags.ts";
+import type { CommandSpec } from "../command.ts";
+import { choice } from "../flags.ts";
+import { addRecording } from "../read-flags.ts";
 import type { ShowFlags } from "../show/views.ts";
 import { count, repeated } from "../values.ts";
 
@@ -14,33 +14,35 @@ function directions(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(`Allowed choices are ${DIRECTIONS.join(", ")}.`);
 }
 
-export function addShow(program: Command, invocation: Invocation): void {
-  const command = program
-    .command("show")
-    .description("print a recording as a timeline, a conversation or the exact stream")
-    .option("-f, --follow", "go on as the recording grows, until its run ends")
-    .optionsGroup("Filters:")
-    .option("--method <glob>", "a method, a kind of session update or an event (repeatable)", repeated)
-    .option("--direction <names>", `any of ${DIRECTIONS.join(",")}`, directions)
-    .option("--grep <pattern>", "a regular expression, in a frame or in joined text; ignores case")
-    .option("--errors", "error answers, failed tool calls, and what has an error or warning finding")
-    .option("--conn <n>", "one connection of a run that has several", count)
-    .optionsGroup("Views:")
-    .addOption(
-      new Option("--line <n>", "one whole frame").argParser(count).conflicts([...FILTERS, "conn", "transcript", "raw"]),
-    )
-    .addOption(new Option("--transcript", "an ACP conversation").conflicts([...FILTERS, "raw", "json"]))
-    .addOption(
-      choice("--raw <stream>", "the exact bytes", ["sent", "received", "stderr"]).conflicts([...FILTERS, "json"]),
-    )
-    .addHelpText(
-      "after",
-      examples("show", "show run.jsonl --errors", "show --follow --method 'tools/*'", "show --line 12"),
+export const SHOW: CommandSpec = {
+  name: "show",
+  summary: "print a recording as a timeline, a conversation or its bytes",
+  page: "show.md",
+  examples: ["show", "show run.jsonl --errors", "show --follow --method 'tools/*'", "show --line 12"],
+  define(command, invocation) {
+    command
+      .optionsGroup("Filters:")
+      .option("--method <glob>", "a method, a kind of session update or an event (repeatable)", repeated)
+      .option("--direction <names>", `any of ${DIRECTIONS.join(",")}`, directions)
+      .option("--grep <pattern>", "a regular expression, in a frame or in joined text; ignores case")
+      .option("--errors", "error answers, failed tool calls, and what has an error or warning finding")
+      .option("--conn <n>", "one connection of a run that has several", count)
+      .optionsGroup("Views:")
+      .option("-f, --follow", "go on as the recording grows, until its run ends")
+      .addOption(
+        new Option("--line <n>", "one whole frame")
+          .argParser(count)
+          .conflicts([...FILTERS, "conn", "transcript", "raw"]),
+      )
+      .addOption(new Option("--transcript", "an ACP conversation").conflicts([...FILTERS, "raw", "json"]))
+      .addOption(
+        choice("--raw <stream>", "the exact bytes", ["sent", "received", "stderr"]).conflicts([...FILTERS, "json"]),
+      );
+    addRecording(command, [], { json: "print the matching entries untouched, one on each line" }).action(
+      async (file: string | undefined, flags: ShowFlags) => {
+        const { show } = await import("../show/show.ts");
+        await show(file, flags, invocation.signal);
+      },
     );
-  addReadFlags(command.optionsGroup("Options:")).action(async (file: string | undefined, flags: ShowFlags) => {
-    const { show } = await import("../show/show.ts");
-    await show(file, flags, invocation.signal);
-  });
-  const json = command.options.find(({ long }) => long === "--json");
-  if (json) json.description = "print the matching entries untouched, one on each line";
-}
+  },
+};
