@@ -81,7 +81,7 @@ export class Advertised implements Observer {
 
   /** A list counts once its last page is in: what is on an unread page has not been removed. */
   private addPage(list: List, { request, entry }: Exchange, response: Message): void {
-    const result = asObject(asObject(comparable(response.source)).result);
+    const result = asObject(asObject(comparable(response.source, response.value)).result);
     const key = `${entry.conn} ${list.name}`;
     const items = typeof paramsOf(request).cursor === "string" ? this.pages.get(key) : [];
     if (!items) return;

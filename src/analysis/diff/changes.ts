@@ -4,7 +4,7 @@ import { formatDotPath, parseDotPath } from "../../json/dot-path.ts";
 import { embeddable } from "../../json/printable.ts";
 import type { Path } from "../../json/spans.ts";
 import { type RawJson, stringify } from "../../json/stringify.ts";
-import { type Delta, VOLATILE } from "./delta.ts";
+import { type Delta, isChange, VOLATILE } from "./delta.ts";
 
 const MAX_LISTED = 1000;
 const MAX_VALUE_LENGTH = 2000;
@@ -49,20 +49,24 @@ export class Changes {
     this.ignored = ignore.map(pathMatcher);
   }
 
-  kept(deltas: Delta[]): Delta[] {
-    return deltas.filter(({ path }) => !this.ignored.some((matches) => matches(path)));
+  /** Whether any of them is a change that the user does not ignore. */
+  matter(deltas: Delta[], under: Path): boolean {
+    return deltas.some((delta) => isChange(delta) && !this.ignores(under, delta));
   }
 
-  add(deltas: Delta[], call?: Pick<Change, "request" | "line_a" | "line_b">): void {
-    for (const delta of this.kept(deltas)) {
+  /** The paths of `deltas` start `under` this one. */
+  add(deltas: Delta[], under: Path = [], call?: Pick<Change, "request" | "line_a" | "line_b">): void {
+    const pathOf = ({ path }: Delta): string => formatDotPath(under.concat(path));
+    for (const delta of deltas) {
+      if (this.ignores(under, delta)) continue;
       const { excuse, breaking } = delta;
-      const path = formatDotPath(delta.path);
       if (excuse === undefined) {
         const group = breaking ? "breaking" : "other";
-        if (++this.counts[group] <= MAX_LISTED) this.listed[group].push({ path, ...describe(delta), ...call });
+        if (++this.counts[group] <= MAX_LISTED)
+          this.listed[group].push({ path: pathOf(delta), ...describe(delta), ...call });
       } else if (excuse !== VOLATILE) {
-        if (this.unsaid.size < MAX_LISTED) this.unsaid.set(path, excuse);
-      } else if (this.volatile.size < MAX_LISTED) this.volatile.add(path);
+        if (this.unsaid.size < MAX_LISTED) this.unsaid.set(pathOf(delta), excuse);
+      } else if (this.volatile.size < MAX_LISTED) this.volatile.add(pathOf(delta));
     }
   }
 
@@ -76,6 +80,10 @@ export class Changes {
       not_compared: [...this.unsaid].map(([path, reason]) => ({ path, reason })),
       volatile: [...this.volatile],
     };
+  }
+
+  private ignores(under: Path, { path }: Delta): boolean {
+    return this.ignored.some((matches) => matches(under.concat(path)));
   }
 }
 

@@ -3,7 +3,7 @@ import { asObject, type JsonObject, without } from "../../json/value.ts";
 import { holdsMask } from "../../recording/redaction/secret.ts";
 import type { Call, CallLog, MadeCall } from "./call-log.ts";
 import { Changes, type Differences } from "./changes.ts";
-import { type Delta, isChange, isMembers, judged, under } from "./delta.ts";
+import { type Delta, isMembers, judged } from "./delta.ts";
 import { compareProfiles } from "./profile.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { comparable, compareValues, typeOf } from "./values.ts";
@@ -82,7 +82,7 @@ export class Comparison {
   /** A client that polls asks more often in one run than in another. What counts then is the last answer. */
   private compareRepeats(key: string, before: Call[], after: Call[]): void {
     const [lastA, lastB] = [before.at(-1) as Call, after.at(-1) as Call];
-    const polled = before.length !== after.length && !this.changes.kept(compareCalls(lastA, lastB)).some(isChange);
+    const polled = before.length !== after.length && !this.changes.matter(compareCalls(lastA, lastB), lastA.path);
     if (polled) this.compareInOrder(key, [lastA], [lastB]);
     else this.compareInOrder(key, before.slice(0, after.length), after);
   }
@@ -91,7 +91,8 @@ export class Comparison {
     for (const [index, a] of before.entries()) {
       const b = after[index] as Call;
       const deltas = compareCalls(a, b);
-      if (deltas.length > 0) this.changes.add(deltas, { request: clip(key, 300), line_a: a.line, line_b: b.line });
+      if (deltas.length > 0)
+        this.changes.add(deltas, a.path, { request: clip(key, 300), line_a: a.line, line_b: b.line });
       this.compared++;
     }
   }
@@ -110,19 +111,18 @@ function compareCalls(a: Call, b: Call): Delta[] {
   if (before.kind !== after.kind) {
     const effect = `it ${before.kind}, and now it ${after.kind}`;
     const breaking = before.kind === "succeeded" || after.kind === "got no answer";
-    return [{ path: a.path, before: before.value, after: after.value, breaking, effect }];
+    return [{ path: [], before: before.value, after: after.value, breaking, effect }];
   }
   // A client breaks on a member that is gone or has another type, not on another value or a shorter list.
   const breaks = ({ path, before, after }: Delta): boolean =>
     after === undefined
       ? typeof path.at(-1) === "string"
       : before !== undefined && before !== null && typeOf(before) !== typeOf(after);
-  return under(a.path, judged(compareValues(before.value, after.value, true), breaks));
+  return judged(compareValues(before.value, after.value, true), breaks);
 }
 
 function outcomeOf({ answer }: Call): { kind: "succeeded" | "failed" | "got no answer"; value: unknown } {
-  const message = comparable(answer);
-  const { result, error } = isMembers(message) ? message : { result: message, error: undefined };
+  const { result, error } = asObject(comparable(answer));
   if (error !== undefined && error !== null) return { kind: "failed", value: { error } };
   if (result === undefined) return { kind: "got no answer", value: null };
   const value = { result: isMembers(result) ? essentials(result) : result };

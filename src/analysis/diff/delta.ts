@@ -16,11 +16,9 @@ export interface Delta {
 
 export const VOLATILE = "volatile";
 export const MASKED = "not comparable: it holds a masked secret";
-/** Deeper values are compared as text, which keeps the stack safe. */
-export const MAX_DEPTH = 200;
 
 export function under(path: Path, deltas: Delta[]): Delta[] {
-  return deltas.map((delta) => ({ ...delta, path: [...path, ...delta.path] }));
+  return deltas.map((delta) => ({ ...delta, path: path.concat(delta.path) }));
 }
 
 export function isChange({ excuse }: Delta): boolean {
@@ -32,15 +30,23 @@ export function isMembers(value: unknown): value is JsonObject {
   return isObject(value) && !(value instanceof RawJson);
 }
 
-/** Compares the members of each name that either side has. */
+export function memberOf(object: JsonObject, key: string): unknown {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** The names that either object has. */
+export function namesIn(a: JsonObject, b: JsonObject): string[] {
+  const names = Object.keys(a);
+  for (const name of Object.keys(b)) if (!Object.hasOwn(a, name)) names.push(name);
+  return names;
+}
+
 export function eachMember(
   a: JsonObject,
   b: JsonObject,
   compare: (before: unknown, after: unknown, key: string) => Delta[],
 ): Delta[] {
-  const own = (object: JsonObject, key: string): unknown => (Object.hasOwn(object, key) ? object[key] : undefined);
-  const keys = new Set([...Object.keys(a), ...Object.keys(b)]);
-  return [...keys].flatMap((key) => under([key], compare(own(a, key), own(b, key), key)));
+  return namesIn(a, b).flatMap((key) => under([key], compare(memberOf(a, key), memberOf(b, key), key)));
 }
 
 /** An object of `entries`, in which a repeated name gets `#2`, `#3`… */
@@ -55,7 +61,8 @@ export function numbered(entries: [name: string, value: unknown][]): JsonObject 
   );
 }
 
-/** Marks the changes among `deltas`. */
+/** Marks the changes among `deltas`, in place. */
 export function judged(deltas: Delta[], breaks: (delta: Delta) => boolean): Delta[] {
-  return deltas.map((delta) => (isChange(delta) ? { ...delta, breaking: breaks(delta) } : delta));
+  for (const delta of deltas) if (isChange(delta)) delta.breaking = breaks(delta);
+  return deltas;
 }

@@ -26,7 +26,8 @@ const count = breaksIf(
 function named(compare: (before: JsonObject, after: JsonObject) => Delta[]): Comparer {
   return (a, b) =>
     eachMember(asObject(a), asObject(b), (before, after, name) => {
-      if (isMembers(before) && isMembers(after)) return compare(before, after);
+      // Most are alike to the letter, which is far quicker to see than that they mean the same.
+      if (isMembers(before) && isMembers(after)) return plain(before, after).length === 0 ? [] : compare(before, after);
       return [{ path: [], before, after, breaking: after === undefined, excuse: holdsMask(name) ? MASKED : undefined }];
     });
 }

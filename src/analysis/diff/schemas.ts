@@ -1,6 +1,6 @@
 import { RawJson } from "../../json/stringify.ts";
 import { asArray, asObject, type JsonObject, stringsIn, without } from "../../json/value.ts";
-import { type Delta, eachMember, isChange, MAX_DEPTH, under } from "./delta.ts";
+import { type Delta, eachMember, isChange, under } from "./delta.ts";
 import { type Form, Forms } from "./schema-form.ts";
 import { compareSets, compareValues, steadyKey, typeOf } from "./values.ts";
 
@@ -21,6 +21,9 @@ const OTHER_CONSTRAINTS = [
 const SAYS_NOTHING: JsonObject = { minLength: 0, minItems: 0, minProperties: 0, uniqueItems: false };
 const MAX_PER_PART = 1000;
 const MAX_TRIALS = 2500;
+// References can lead deeper than the stack, and pair each part of one schema with each of the other.
+const MAX_DEPTH = 200;
+const MAX_STEPS = 200_000;
 
 const EFFECTS = {
   input: { narrower: "accepts less", wider: "accepts more", other: "accepts other values" },
@@ -35,6 +38,7 @@ export function compareSchemas(before: unknown, after: unknown, role: Role): Del
 class SchemaComparison {
   private readonly done = new Map<Form, Map<Form, Delta[]>>();
   private depth = 0;
+  private steps = 0;
 
   constructor(
     private readonly old: Forms,
@@ -47,19 +51,23 @@ class SchemaComparison {
     const results = this.done.get(a) ?? new Map<Form, Delta[]>();
     const known = results.get(b);
     if (known) return known;
-    if (this.depth > MAX_DEPTH) return [{ path: [], excuse: "not compared: its references go too deep" }];
+    if (this.depth > MAX_DEPTH) return [{ path: [], excuse: `not compared: it is over ${MAX_DEPTH} schemas deep` }];
+    if (++this.steps > MAX_STEPS) return [{ path: [], excuse: "not compared: the schema has too many parts" }];
     // A schema that refers to itself finds this empty list.
     this.done.set(a, results.set(b, []));
     this.depth++;
     const deltas = bounded(a.union || b.union ? this.unions(a, b) : this.plain(a, b));
     this.depth--;
+    // Each path is copied on its way up.
+    for (const { path } of deltas) this.steps += (path.length + 10) / 100;
     results.set(b, deltas);
     return deltas;
   }
 
   private shifted(delta: Delta, shift: Shift): Delta {
     const harmless = this.role === "input" ? "wider" : "narrower";
-    return isChange(delta) ? { ...delta, breaking: shift !== harmless, effect: EFFECTS[this.role][shift] } : delta;
+    const verdict = { breaking: shift !== harmless, effect: EFFECTS[this.role][shift] };
+    return isChange(delta) ? Object.assign(delta, verdict) : delta;
   }
 
   private plain(a: Form, b: Form): Delta[] {
@@ -139,19 +147,20 @@ class SchemaComparison {
       keyOf: (branch: unknown, forms: Forms) => string,
       match = (_a: unknown, _b: unknown) => true,
     ): void => {
-      const candidates = new Map<string, Set<number>>();
-      for (const [at, a] of lost) {
+      // The last first, since that end of a list is cheap to take from.
+      const byKey = new Map<string, number[]>();
+      for (const [at, a] of [...lost].reverse()) {
         const key = keyOf(a, this.old);
-        candidates.set(key, (candidates.get(key) ?? new Set()).add(at));
+        if (!byKey.get(key)?.push(at)) byKey.set(key, [at]);
       }
       for (const [index, b] of gained) {
-        for (const at of candidates.get(keyOf(b, this.current)) ?? []) {
-          if (!lost.has(at) || !match(before[at], b)) continue;
-          paired.push(under([index], this.parts(before[at], b)));
-          lost.delete(at);
-          gained.delete(index);
-          break;
-        }
+        const candidates = byKey.get(keyOf(b, this.current)) ?? [];
+        const found = candidates.findLastIndex((at) => match(before[at], b));
+        if (found < 0) continue;
+        const [at = 0] = candidates.splice(found, 1);
+        paired.push(under([index], this.parts(before[at], b)));
+        lost.delete(at);
+        gained.delete(index);
       }
     };
     pairUp(steadyKey);

@@ -3,7 +3,7 @@ import { asObject, type JsonObject, stringsIn } from "../../json/value.ts";
 import { LISTS, nameOfItem } from "../../mcp/lists.ts";
 import { byName, optionsById } from "./advertised.ts";
 import { Changes, type Differences } from "./changes.ts";
-import { type Delta, eachMember, under } from "./delta.ts";
+import { type Delta, eachMember } from "./delta.ts";
 import { compareProfiles, PROFILE_FIELDS, type Profile } from "./profile.ts";
 
 const COUNTED = ["auth_methods", "models", "modes"] as const;
@@ -22,12 +22,8 @@ export function compareSummaries(
   ignore?: string[],
 ): Differences {
   const changes = new Changes(ignore);
-  changes.add(
-    under(
-      ["agents"],
-      eachMember(a, b, (before, after) => compareRows(before as SummaryRow, after as SummaryRow)),
-    ),
-  );
+  const deltas = eachMember(a, b, (before, after) => compareRows(before as SummaryRow, after as SummaryRow));
+  changes.add(deltas, ["agents"]);
   return changes.result();
 }
 

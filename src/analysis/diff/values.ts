@@ -2,17 +2,16 @@ import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
 import { canonical } from "../../json/canonical.ts";
 import { parseExact } from "../../json/exact.ts";
-import { nestsDeeperThan } from "../../json/spans.ts";
+import type { Path } from "../../json/spans.ts";
 import { RawJson, stringify } from "../../json/stringify.ts";
-import { type JsonObject, parseJson } from "../../json/value.ts";
+import { type JsonObject, MAX_DEPTH, parseJson } from "../../json/value.ts";
 import { aroundMasks } from "../../recording/redaction/masks.ts";
 import { holdsMask } from "../../recording/redaction/secret.ts";
-import { type Delta, eachMember, isChange, isMembers, MASKED, MAX_DEPTH, numbered, under, VOLATILE } from "./delta.ts";
+import { type Delta, isChange, isMembers, MASKED, memberOf, namesIn, numbered, VOLATILE } from "./delta.ts";
 import { isVolatileMember, steadyText } from "./volatile.ts";
 
-/** JSON text as a value that can be compared exactly. */
+/** JSON text as a value that can be compared exactly. `parsed` saves the work where it has no big integer. */
 export function comparable(source: string, parsed?: unknown): unknown {
-  if (source.length > MAX_DEPTH && nestsDeeperThan(source, MAX_DEPTH)) return source;
   return parsed === undefined || /\d{16}/.test(source) ? parseExact(source) : parsed;
 }
 
@@ -22,18 +21,86 @@ export function typeOf(value: unknown): string {
 }
 
 /** Where two values differ. In `data`, as opposed to definitions, a member's name can make it volatile. */
-export function compareValues(before: unknown, after: unknown, data = false, key = ""): Delta[] {
-  const here = { path: [], before, after };
-  if (typeOf(before) !== typeOf(after)) return [here];
-  if (isMembers(before) && isMembers(after)) {
-    const [a, b] = data ? [withSteadyKeys(before, after), withSteadyKeys(after, before)] : [before, after];
-    return eachMember(a, b, (x, y, name) => compareValues(x, y, data, name));
+export function compareValues(before: unknown, after: unknown, data = false): Delta[] {
+  const comparison = new ValueComparison(data);
+  comparison.values(before, after, "");
+  return comparison.deltas;
+}
+
+/** Most of two values is the same, so nothing is built until they differ. `key` names the member that a value is in. */
+class ValueComparison {
+  readonly deltas: Delta[] = [];
+  private readonly path: Path = [];
+
+  constructor(private readonly data: boolean) {}
+
+  values(before: unknown, after: unknown, key: string): void {
+    if (before === after && !(typeof before === "string" && holdsMask(before))) return;
+    if (typeOf(before) !== typeOf(after)) this.differ(before, after);
+    else if (isMembers(before) && isMembers(after)) this.members(before, after);
+    else if (Array.isArray(before) && Array.isArray(after)) this.lists(before, after, key);
+    else this.scalars(before, after, key);
   }
-  if (Array.isArray(before) && Array.isArray(after)) return compareLists(before, after, data, key);
-  const [a, b] = [before, after].map((value) => (value instanceof RawJson ? value.source : value));
-  if (a === b && !(typeof a === "string" && holdsMask(a))) return [];
-  if (data && (isVolatileMember(key, a) || isVolatileMember(key, b))) return [{ ...here, excuse: VOLATILE }];
-  return typeof before === "string" ? compareTexts(before, after as string, data, key) : [here];
+
+  private differ(before: unknown, after: unknown, excuse?: string): void {
+    this.deltas.push({ path: this.path.slice(), before, after, excuse, breaking: undefined });
+  }
+
+  private child(step: string | number, before: unknown, after: unknown, key: string): void {
+    this.path.push(step);
+    this.values(before, after, key);
+    this.path.pop();
+  }
+
+  private members(before: JsonObject, after: JsonObject): void {
+    const a = this.data ? withSteadyKeys(before, after) : before;
+    const b = this.data ? withSteadyKeys(after, before) : after;
+    for (const key of namesIn(a, b)) this.child(key, memberOf(a, key), memberOf(b, key), key);
+  }
+
+  /** What both lists begin and end with is set aside, so that one insertion is one change. */
+  private lists(before: unknown[], after: unknown[], key: string): void {
+    let [start, endA, endB] = [0, before.length, after.length];
+    if (endA !== endB) {
+      while (start < Math.min(endA, endB) && this.agree(start, before[start], after[start], key)) start++;
+      while (start < Math.min(endA, endB) && this.agree(endB - 1, before[endA - 1], after[endB - 1], key)) {
+        endA--;
+        endB--;
+      }
+    }
+    for (let at = start; at < Math.max(endA, endB); at++) {
+      this.child(at, at < endA ? before[at] : undefined, at < endB ? after[at] : undefined, key);
+    }
+  }
+
+  /** Compares two items, but takes that back if there is a change. */
+  private agree(index: number, before: unknown, after: unknown, key: string): boolean {
+    const { length } = this.deltas;
+    this.child(index, before, after, key);
+    const changed = this.deltas.slice(length).some(isChange);
+    if (changed) this.deltas.length = length;
+    return !changed;
+  }
+
+  private scalars(before: unknown, after: unknown, key: string): void {
+    const [a, b] = [before, after].map((value) => (value instanceof RawJson ? value.source : value));
+    if (before instanceof RawJson && a === b) return;
+    if (this.data && (isVolatileMember(key, a) || isVolatileMember(key, b))) this.differ(before, after, VOLATILE);
+    else if (typeof before === "string" && typeof after === "string") this.texts(before, after, key);
+    else this.differ(before, after);
+  }
+
+  private texts(before: string, after: string, key: string): void {
+    // JSON inside JSON may nest past any one text's limit.
+    const [a, b] = this.data && this.path.length < MAX_DEPTH ? [before, after].map(jsonInside) : [];
+    if (a && b) this.values(a, b, "");
+    else
+      this.differ(
+        before,
+        after,
+        key === "blob" ? excuseFor(textInside(before), textInside(after)) : excuseFor(before, after),
+      );
+  }
 }
 
 /** A map may have ids or times for keys. Those that `other` lacks then pair in order. */
@@ -44,20 +111,16 @@ function withSteadyKeys(object: JsonObject, other: JsonObject): JsonObject {
   );
 }
 
-function compareTexts(before: string, after: string, data: boolean, key: string): Delta[] {
-  const [a, b] = data ? [before, after].map(jsonInside) : [];
-  if (a && b) return compareValues(a, b, data);
-  const here = { path: [], before, after };
-  const [steadyBefore = "", steadyAfter = ""] = [before, after].map((text) =>
-    steadyText(key === "blob" ? textInside(text) : text),
-  );
-  if (mayHideTheSame(aroundMasks(steadyBefore), aroundMasks(steadyAfter))) return [{ ...here, excuse: MASKED }];
-  return [steadyBefore === steadyAfter ? { ...here, excuse: VOLATILE } : here];
+function excuseFor(before: string, after: string): string | undefined {
+  const [a, b] = [steadyText(before), steadyText(after)];
+  if (mayHideTheSame(aroundMasks(a), aroundMasks(b))) return MASKED;
+  return a === b ? VOLATILE : undefined;
 }
 
 /** Tools return JSON inside text. */
 function jsonInside(text: string): unknown {
-  return /^\s*[{[]/.test(text) && parseJson(text) && !nestsDeeperThan(text, MAX_DEPTH) ? parseExact(text) : undefined;
+  const json = /^\s*[{[]/.test(text) ? parseJson(text) : undefined;
+  return json && comparable(text, json.value);
 }
 
 /** Resources return text inside base64. */
@@ -75,43 +138,21 @@ function mayHideTheSame(a: string[], b: string[]): boolean {
   return startsAlike && (lastA.endsWith(lastB) || lastB.endsWith(lastA));
 }
 
-/** What both lists begin and end with is set aside, so that one insertion is one change. */
-function compareLists(before: unknown[], after: unknown[], data: boolean, key: string): Delta[] {
-  const pair = (a: number, b: number): Delta[] => under([b], compareValues(before[a], after[b], data, key));
-  const [shorter, longer] = [Math.min(before.length, after.length), Math.max(before.length, after.length)];
-  const head = Array.from({ length: shorter }, (_, index) => pair(index, index));
-  const firstChange = head.findIndex((deltas) => deltas.some(isChange));
-  const tail: Delta[][] = [];
-  while (longer > shorter && firstChange >= 0 && tail.length < shorter - firstChange) {
-    const deltas = pair(before.length - 1 - tail.length, after.length - 1 - tail.length);
-    if (deltas.some(isChange)) break;
-    tail.push(deltas);
-  }
-  const cut = shorter - tail.length;
-  const extra = Array.from({ length: longer - shorter }, (_, offset): Delta => {
-    const index = cut + offset;
-    return before.length > after.length
-      ? { path: [index], before: before[index] }
-      : { path: [index], after: after[index] };
-  });
-  return [...head.slice(0, cut).flat(), ...extra, ...tail.reverse().flat()];
-}
-
 /** Lists whose order means nothing. A member's path ends in itself. */
 export function compareSets(before: unknown[], after: unknown[]): Delta[] {
-  const [a, b] = [before, after].map((list) => new Map(list.map((item) => [steadyKey(item), item])));
-  const onlyIn = (one = new Map<string, unknown>(), other = one): unknown[] =>
-    [...one].flatMap(([key, item]) => (other.has(key) ? [] : [item]));
-  const [removed, added] = [onlyIn(a, b), onlyIn(b, a)];
+  const keyed = (list: unknown[]): Map<string, unknown> => new Map(list.map((item) => [steadyKey(item), item]));
+  const [a, b] = [keyed(before), keyed(after)];
+  for (const key of a.keys()) if (b.delete(key)) a.delete(key);
+  const [removed, added] = [[...a.values()], [...b.values()]];
   const isMask = (item: unknown): boolean => typeof item === "string" && holdsMask(item);
   // A mask on one side may stand for any member that only the other has.
   const [maskInA, maskInB] = [removed.some(isMask), added.some(isMask)];
-  const excuseFor = (item: unknown, otherHasMask: boolean): string | undefined =>
+  const excuse = (item: unknown, otherHasMask: boolean): string | undefined =>
     otherHasMask || isMask(item) ? MASKED : undefined;
   const step = (item: unknown): string => (typeof item === "string" ? item : stringify(item));
   return [
-    ...removed.map((item) => ({ path: [step(item)], before: item, excuse: excuseFor(item, maskInB) })),
-    ...added.map((item) => ({ path: [step(item)], after: item, excuse: excuseFor(item, maskInA) })),
+    ...removed.map((item) => ({ path: [step(item)], before: item, excuse: excuse(item, maskInB) })),
+    ...added.map((item) => ({ path: [step(item)], after: item, excuse: excuse(item, maskInA) })),
   ];
 }
 

@@ -1,0 +1,38 @@
+import { expect } from "vitest";
+import { test } from "../support/sandbox.ts";
+import { Script, said } from "../support/scripted-recording.ts";
+
+const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const taking = (inputSchema) =>
+  new Script()
+    .server()
+    .ask("tools/list")
+    .answer({ tools: [{ name: "t", inputSchema }] });
+const returning = (result) => new Script().server().tool("t", {}, result);
+
+function diff(box, run) {
+  const files = [1, 2].map((side) => box.write(`${side}.jsonl`, run(side).text));
+  return box.json(["diff", ...files], { capMb: 300 });
+}
+
+test("all changes of a large result are counted, and the first are listed", async ({ box }) => {
+  const result = await diff(box, (side) => returning({ rows: many(100_000, (index) => ({ n: index + side })) }));
+  expect([result.code, result.change_count, result.changes.length]).toEqual([1, 100_000, 1000]);
+});
+
+test("two unlike webs of references are given up", async ({ box }) => {
+  const web = (side) => {
+    const ref = (index) => ({ $ref: `#/$defs/${index % 3001}` });
+    const part = (index) => ({ title: `${index}`, properties: { a: ref(index + 1), b: ref(index * (side + 1)) } });
+    return taking({ ...ref(1), $defs: { ...many(3001, part) } });
+  };
+  const { code, not_compared } = await diff(box, web);
+  expect(code).toBe(1);
+  expect(not_compared.map(({ reason }) => reason).join()).toContain("not compared");
+});
+
+test("JSON inside JSON text is followed only so deep", async ({ box }) => {
+  const wrap = (text) => `${"[".repeat(490)}${JSON.stringify(text)}${"]".repeat(490)}`;
+  const nested = (side) => returning(said(many(14, String).reduce(wrap, `${side}`)));
+  expect(await diff(box, nested)).toMatchObject({ code: 1, change_count: 1 });
+});
