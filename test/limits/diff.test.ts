@@ -28,7 +28,7 @@ test("two unlike webs of references are given up", async ({ box }) => {
   };
   const { code, not_compared } = await diff(box, web);
   expect(code).toBe(1);
-  expect(not_compared.map(({ reason }) => reason).join()).toContain("not compared");
+  expect(not_compared.map(({ reason }) => reason).join()).toContain("more changes than are counted");
 });
 
 test("JSON inside JSON text is followed only so deep", async ({ box }) => {

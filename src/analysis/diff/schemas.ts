@@ -19,7 +19,7 @@ const OTHER_CONSTRAINTS = [
   ...["patternProperties", "dependentRequired", "dependentSchemas", "dependencies", "unevaluatedItems"],
 ];
 const SAYS_NOTHING: JsonObject = { minLength: 0, minItems: 0, minProperties: 0, uniqueItems: false };
-const MAX_PER_PART = 1000;
+const MAX_PER_PART = { deltas: 1000, pathSteps: 20_000 };
 const MAX_TRIALS = 2500;
 // References can lead deeper than the stack, and pair each part of one schema with each of the other.
 const MAX_DEPTH = 200;
@@ -59,7 +59,7 @@ class SchemaComparison {
     const deltas = bounded(a.union || b.union ? this.unions(a, b) : this.plain(a, b));
     this.depth--;
     // Each path is copied on its way up.
-    for (const { path } of deltas) this.steps += (path.length + 10) / 100;
+    for (const { path } of deltas) this.steps += (path.length + 10) / 50;
     results.set(b, deltas);
     return deltas;
   }
@@ -177,9 +177,12 @@ class SchemaComparison {
 
 /** Through shared references, one change can show at more paths than there is memory for. */
 function bounded(deltas: Delta[]): Delta[] {
-  if (deltas.length <= MAX_PER_PART) return deltas;
-  const worstFirst = deltas.toSorted((a, b) => Number(b.breaking ?? false) - Number(a.breaking ?? false));
-  return [{ path: [], excuse: "it has more changes than are counted" }, ...worstFirst.slice(0, MAX_PER_PART - 1)];
+  const longest = deltas.reduce((most, { path }) => Math.max(most, path.length), 1);
+  const room = Math.min(MAX_PER_PART.deltas, Math.ceil(MAX_PER_PART.pathSteps / longest));
+  if (deltas.length <= room) return deltas;
+  const rank = (delta: Delta): number => (delta.breaking ? 0 : isChange(delta) ? 1 : 2);
+  const worstFirst = deltas.toSorted((a, b) => rank(a) - rank(b));
+  return [{ path: [], excuse: "it has more changes than are counted" }, ...worstFirst.slice(0, room - 1)];
 }
 
 /** `bound` is 1 for a lower bound, -1 for an upper one, and 0 for any other constraint. */
