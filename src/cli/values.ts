@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from "commander";
 import parseDuration from "parse-duration";
 import { RawJson } from "../json/stringify.ts";
-import { isObject, parseJson } from "../json/value.ts";
+import { isObject, MAX_DEPTH, nestsTooDeep, parseJson } from "../json/value.ts";
 
 // The most that a timer can hold.
 const MAX_DURATION_MS = 24 * 24 * 3_600_000;
@@ -47,8 +47,22 @@ export function assignment(text: string, earlier: Record<string, string> = {}): 
 }
 
 export function jsonObject(text: string): RawJson {
-  if (!isObject(parseJson(text)?.value)) throw new InvalidArgumentError("It must be a JSON object.");
+  if (!isObject(parsed(text, "a JSON object"))) throw new InvalidArgumentError("It must be a JSON object.");
   return new RawJson(text);
+}
+
+export function jsonValue(text: string): RawJson {
+  parsed(text, "JSON");
+  return new RawJson(text);
+}
+
+function parsed(text: string, kind: string): unknown {
+  if (nestsTooDeep(text)) throw new InvalidArgumentError(`It nests deeper than ${MAX_DEPTH} levels.`);
+  const json = parseJson(text);
+  // Windows' shells take the quotes out of an argument, unless they are escaped.
+  const unquoted = text.includes(":") && !text.includes('"') ? " Did the shell take its double quotes?" : "";
+  if (!json) throw new InvalidArgumentError(`It must be ${kind}.${unquoted}`);
+  return json.value;
 }
 
 export function protocolVersion(text: string): number | string {
@@ -61,9 +75,4 @@ export function shard(text: string): { index: number; count: number } {
   const [index = 0, total = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
   if (index < 1 || index > total) throw new InvalidArgumentError("Write it as I/N, with I from 1 to N.");
   return { index, count: total };
-}
-
-export function jsonValue(text: string): RawJson {
-  if (!parseJson(text)) throw new InvalidArgumentError("It must be JSON.");
-  return new RawJson(text);
 }

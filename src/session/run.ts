@@ -14,6 +14,7 @@ import type { Launch } from "../wire/spawn-error.ts";
 import { StdioTransport } from "../wire/stdio-transport.ts";
 import type { RunOptions, RunSink } from "./options.ts";
 import { Recording } from "./recording.ts";
+import { unreadableAnswer } from "./unreadable-answer.ts";
 import { type LimitKind, Watchdog } from "./watchdog.ts";
 import { checkWorkdir, createWorkdir, leaveWorkdir, type Workdir } from "./workdir.ts";
 
@@ -41,6 +42,12 @@ export interface RunPlan {
   /** In place of `options.workdir`. */
   workdir?: Workdir;
 }
+
+const unclosed = new Set<Run>();
+
+process.on("exit", () => {
+  for (const run of unclosed) run.cutShort();
+});
 
 /** One recording, with the children that it covers, its folds and its time limits. */
 export class Run {
@@ -91,6 +98,7 @@ export class Run {
       child_cwd: cwd,
       protocol_version: options.protocolVersion,
     });
+    unclosed.add(this);
     if (signal.aborted) this.interrupt();
     signal.addEventListener("abort", this.interrupt);
   }
@@ -200,6 +208,12 @@ export class Run {
     return this.closing;
   }
 
+  /** A second Ctrl-C, or a host that will not wait, ends wiredbg in mid-shutdown, and that kills the children. */
+  cutShort(): void {
+    if (!this.stopReason && !this.closing) return;
+    this.recording.close(this.stopReason ?? "completed", { signal: "SIGKILL", ended_by: "sigkill" });
+  }
+
   private async shutDown(): Promise<void> {
     this.watchdog.disarm();
     const haste = this.stopReason === "timeout" || this.stopReason === "interrupted" ? "hurried" : "patient";
@@ -208,14 +222,20 @@ export class Run {
     for (const cleanup of this.cleanups) cleanup();
     const main = endings[(this.analysis.surface.handshake?.conn ?? endings.length) - 1];
     this.recording.close(this.stopReason ?? "completed", main);
+    unclosed.delete(this);
     if (leaveWorkdir(this.workdir).kept) this.plan.sink.note?.(`The peer left files in ${this.workdir.path}`);
   }
 
   private take(entries: Entry[]): void {
     for (const entry of entries) this.analysis.add(entry);
-    if (entries[0]?.direction === "received") this.watchdog.heard();
     this.plan.sink.entries?.(entries);
     for (const check of this.waiters) check();
+    if (entries[0]?.direction !== "received") return;
+    this.watchdog.heard();
+    for (const entry of entries) {
+      const problem = unreadableAnswer(entry);
+      if (problem) this.giveUp(problem, { side: "peer", hint: "Have the peer send less at once." });
+    }
   }
 
   private timeOut(limit: LimitKind, ms: number): void {

@@ -11,14 +11,29 @@ interface Wait {
   limitMs(): number;
 }
 
+/**
+ * Calls `work` after `ms`, once what is waiting in the pipes has been read: after Ctrl-Z or a sleep of the machine,
+ * timers are due before the answer that came meanwhile is seen. Returns what cancels it.
+ */
+function afterReading(ms: number, work: () => void): () => void {
+  let immediate: NodeJS.Immediate | undefined;
+  const timer = setTimeout(() => {
+    immediate = setImmediate(work);
+  }, ms);
+  return () => {
+    clearTimeout(timer);
+    clearImmediate(immediate);
+  };
+}
+
 /** A run's time limits. `--timeout` stands in for all the others. */
 export class Watchdog {
   private deadline = Number.POSITIVE_INFINITY;
-  private timer?: NodeJS.Timeout;
+  private cancelDeadline?: () => void;
   private lastHeard = performance.now();
   private readonly waits = new Set<Wait>();
   /** One for all waits, since a flow has thousands a second. */
-  private silenceCheck?: NodeJS.Timeout;
+  private cancelSilenceCheck?: () => void;
 
   constructor(
     private readonly timeout: number | undefined,
@@ -40,15 +55,14 @@ export class Watchdog {
   }
 
   disarm(): void {
-    clearTimeout(this.timer);
-    clearInterval(this.silenceCheck);
-    this.silenceCheck = undefined;
+    this.cancelDeadline?.();
+    this.cancelSilenceCheck?.();
+    this.cancelSilenceCheck = undefined;
   }
 
   /** Starts a limit for one step, and returns what lifts it. */
   limitStep(ms: number): () => void {
-    const timer = this.timeout === undefined ? setTimeout(this.expire, ms, "request", ms) : undefined;
-    return () => clearTimeout(timer);
+    return this.timeout === undefined ? afterReading(ms, () => this.expire("request", ms)) : () => {};
   }
 
   /** The same for silence, which does not count while the peer is `waitingOnUs`. */
@@ -57,12 +71,17 @@ export class Watchdog {
     this.heard();
     const wait = { waitingOnUs, limitMs };
     this.waits.add(wait);
-    this.silenceCheck ??= setInterval(() => this.checkSilence(), SILENCE_CHECK_MS);
+    if (!this.cancelSilenceCheck) this.checkSilenceSoon();
     return () => this.waits.delete(wait);
+  }
+
+  private checkSilenceSoon(): void {
+    this.cancelSilenceCheck = afterReading(SILENCE_CHECK_MS, () => this.checkSilence());
   }
 
   private checkSilence(): void {
     if (this.waits.size === 0) this.disarm();
+    else this.checkSilenceSoon();
     for (const { waitingOnUs, limitMs } of this.waits) {
       if (waitingOnUs()) this.heard();
       else if (performance.now() - this.lastHeard >= limitMs()) this.expire("silence", limitMs());
@@ -72,6 +91,7 @@ export class Watchdog {
   private setDeadline(deadline: number): void {
     this.disarm();
     this.deadline = deadline;
-    this.timer = setTimeout(this.expire, Math.min(this.remainingMs, 2 ** 31 - 1), "run", this.timeout ?? 0);
+    const ms = Math.min(this.remainingMs, 2 ** 31 - 1);
+    this.cancelDeadline = afterReading(ms, () => this.expire("run", this.timeout ?? 0));
   }
 }

@@ -104,9 +104,10 @@ export class Connection {
 
   private async answer(requests: Message[], asBatch: boolean): Promise<void> {
     this.owed++;
-    const responses = (await Promise.all(requests.map((request) => respond(request, this.onRequest)))).join(",");
+    const responses = await Promise.all(requests.map((request) => respond(request, this.onRequest)));
     this.owed--;
-    this.transport.send(asBatch ? `[${responses}]` : responses);
+    const line = responses.filter(Boolean).join(",");
+    if (line) this.transport.send(asBatch ? `[${line}]` : line);
   }
 }
 

@@ -70,7 +70,28 @@ test("a second Ctrl-C kills the tree at once", async ({ box }) => {
   await until(() => fs.existsSync(box.path("pid")));
   const impatience = setInterval(() => child.kill("SIGINT"), 100);
   await done.finally(() => clearInterval(impatience));
-  expect(box.entries("run.jsonl").at(-1).frame.method).toBe("session/cancel");
+  expect(box.entries("run.jsonl").slice(-2)).toMatchObject([
+    { frame: { method: "session/cancel" } },
+    { event: "close", meta: { reason: "interrupted", ended_by: "sigkill" } },
+  ]);
   expect((await done).code).toBe(130);
   await until(() => !isAlive(Number(box.read("pid"))));
+});
+
+test("an answer that came while wiredbg was suspended is read before its limit is judged", async ({ box }) => {
+  const peer = box.peer(({ agent, fs, sleep }) =>
+    agent({
+      async "session/prompt"() {
+        process.kill(process.ppid, "SIGSTOP");
+        // It started after wiredbg did.
+        await sleep(5500 - process.uptime() * 1000);
+        setImmediate(() => fs.writeFileSync("answered", ""));
+        return { stopReason: "end_turn" };
+      },
+    }),
+  );
+  const { child, done } = box.start(["prompt", "--json", "--prompt", "x", "--timeout", "5s", "--", ...peer]);
+  await until(() => fs.existsSync(box.path("answered")) || child.exitCode !== null);
+  child.kill("SIGCONT");
+  expect(JSON.parse((await done).stdout)).toMatchObject({ status: "ok", stop_reason: "end_turn" });
 });

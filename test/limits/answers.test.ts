@@ -1,0 +1,25 @@
+import { expect } from "vitest";
+import { test } from "../support/sandbox.ts";
+
+const answering = (box, result) =>
+  box.peer(
+    ({ agent, write }, { open, close, times }) =>
+      agent({
+        "session/prompt": (_, id) =>
+          void write(`{"jsonrpc":"2.0","id":${id},"result":{"a":[${open.repeat(times)}0${close.repeat(times)}]}}\n`),
+      }),
+    result,
+  );
+
+test.for([
+  [{ open: "[", close: "]", times: 1e6 }, "nests deeper than 500 levels"],
+  [{ open: `"${"x".repeat(1021)}",`, close: "", times: 66 * 1024 }, "is longer than 64 MiB"],
+])("an answer past a limit ends the run at once: %#", async ([result, limit], { box }) => {
+  const run = await box.run(["prompt", "--json", "--prompt", "x", "--", ...answering(box, result)], { capMb: 500 });
+  expect([run.code, JSON.parse(run.stdout).error]).toEqual([1, expect.stringContaining(limit)]);
+});
+
+test("JSON in a flag has the same limit on nesting", async ({ box }) => {
+  const run = await box.run(["send", "demo-mcp", "--method", "ping", "--params", "[".repeat(501) + "]".repeat(501)]);
+  expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("nests deeper than 500 levels") });
+});
