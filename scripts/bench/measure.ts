@@ -11,14 +11,21 @@ export interface Contender {
   command: string[] | undefined;
 }
 
-export interface Scenario {
+export interface Scenario extends Setup {
   name: string;
   contenders: Contender[];
   runs?: number;
-  /** Files to put in the folder that each run starts in. */
-  files?: Record<string, string>;
   /** Makes a large input once, and returns what removes it. */
   prepare?(): Promise<() => void>;
+}
+
+interface Setup {
+  /** Files to put in the folder that each run starts in. */
+  files?: Record<string, string>;
+  /** For its stdin. */
+  input?: string;
+  /** Exit code 1, with which a command says that it found a fault, is as good as 0. */
+  mayFail?: boolean;
   /** The command times itself, such as one round trip of many, and prints the milliseconds and perhaps the peak MB. */
   selfTimed?: boolean;
 }
@@ -38,7 +45,8 @@ function peakMbOf(pid: number | undefined): number {
 }
 
 /** Times one whole process in a scratch folder, with its stdout discarded. */
-export async function measure([program = "", ...args]: string[], { files = {}, selfTimed }: Scenario): Promise<Sample> {
+export async function measure([program = "", ...args]: string[], setup: Setup): Promise<Sample> {
+  const { files = {}, input, mayFail, selfTimed } = setup;
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "wiredbg-bench-"));
   for (const [name, content] of Object.entries(files)) fs.writeFileSync(path.join(cwd, name), content);
   const stderr = fs.openSync(path.join(cwd, "stderr"), "w");
@@ -46,8 +54,9 @@ export async function measure([program = "", ...args]: string[], { files = {}, s
   const child = spawn(program, args, {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd },
-    stdio: ["ignore", selfTimed ? "pipe" : "ignore", stderr],
+    stdio: [input ? "pipe" : "ignore", selfTimed ? "pipe" : "ignore", stderr],
   });
+  child.stdin?.on("error", () => {}).end(input);
   const printed = child.stdout && text(child.stdout);
   let peakMb = 0;
   const sampler = setInterval(() => {
@@ -57,7 +66,8 @@ export async function measure([program = "", ...args]: string[], { files = {}, s
   const ms = performance.now() - started;
   clearInterval(sampler);
   fs.closeSync(stderr);
-  if (code !== 0) throw new Error(`${program} ${args.join(" ")} exited with ${code}; see ${cwd}`);
+  if (code !== 0 && !(mayFail && code === 1))
+    throw new Error(`${program} ${args.join(" ")} exited with ${code}; see ${cwd}`);
   fs.rmSync(cwd, { recursive: true });
   const [ownMs = ms, ownMb = peakMb] = printed ? (await printed).trim().split(" ").map(Number) : [];
   return { ms: ownMs, peakMb: ownMb };
