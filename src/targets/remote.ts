@@ -10,7 +10,7 @@ import type { Target } from "./target.ts";
 /** The target for `--url`. */
 export function targetAt(url: string): Target {
   const parsed = httpUrl(url);
-  if (!parsed) throw new UsageError("--url needs a whole http:// or https:// URL, as http://localhost:3000/mcp.");
+  if (!parsed) throw new UsageError("Give a whole http:// or https:// URL, as http://localhost:3000/mcp.");
   const remote: Remote = { transport: "http", url: parsed.href, headers: {} };
   return {
     id: `custom-${safeFileName(parsed.host)}`,

@@ -9,7 +9,9 @@ import type { Target } from "./target.ts";
 
 /** The ways in which a user can say what to talk to. */
 export interface TargetChoice {
+  /** A registered target, and nothing else: `serve` relies on that. */
   name?: string;
+  nameOrUrl?: string;
   exec?: string;
   /** What followed `--`. */
   argv?: string[];
@@ -23,16 +25,17 @@ export async function resolveTarget(choice: TargetChoice): Promise<Target> {
   return withHeaders(await chooseTarget(choice), choice.header);
 }
 
-async function chooseTarget({ name, exec, argv, url, config }: TargetChoice): Promise<Target> {
-  const given = [name, exec, argv, url].filter((way) => way !== undefined).length;
+async function chooseTarget({ name, nameOrUrl, exec, argv, url, config }: TargetChoice): Promise<Target> {
+  const given = [name, nameOrUrl, exec, argv, url].filter((way) => way !== undefined).length;
   if (given === 0 && config !== undefined) return onlyTargetIn(config);
   if (given !== 1) {
     const ways = 'a name from `wiredbg list`, --exec "cmd args", --url URL, or -- cmd args';
     throw new UsageError(given === 0 ? `Say what to talk to: ${ways}.` : `Give only one of: ${ways}.`);
   }
   if (url !== undefined) return targetAt(url);
-  if (name !== undefined && /^https?:\/\//i.test(name)) throw new UsageError("A URL goes after --url.");
-  if (name !== undefined) return (await findTargets([name], config))[0] as Target;
+  if (nameOrUrl !== undefined && /^https?:\/\//i.test(nameOrUrl)) return targetAt(nameOrUrl);
+  const registered = name ?? nameOrUrl;
+  if (registered !== undefined) return (await findTargets([registered], config))[0] as Target;
   const command = argv ?? splitWords(exec ?? "");
   if (!command[0]) throw new UsageError("The command is empty.");
   const variable = /^(\w+)=/.exec(command[0])?.[1];

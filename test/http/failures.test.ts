@@ -200,7 +200,6 @@ test.for([
   [["--url", "URL", "--protocol", "acp"], "ACP only over stdio"],
   [["demo-mcp", "--header", "X-A: 1"], "is a command"],
   [["demo-mcp", "--url", "URL"], "only one of"],
-  [["URL"], "after --url"],
 ])("refuses %j", async ([flags, said], { box, web }) => {
   const { url } = await web.scripted();
   const { code, stderr } = await box.run(["probe", ...flags.map((flag) => (flag === "URL" ? url : flag))]);
