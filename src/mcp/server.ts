@@ -32,7 +32,7 @@ export function serveMcp(server: ServerDefinition, connection: Connection): void
     const controller = new AbortController();
     running.set(id, controller);
     const answer = await answerMcp(server, request, controller.signal).finally(() => running.delete(id));
-    return controller.signal.aborted ? new Promise(() => {}) : answer;
+    return controller.signal.aborted ? null : answer;
   };
 }
 
