@@ -1,12 +1,15 @@
 import { UsageError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
+import { formatCount } from "../base/wording.ts";
 import { childSpans, type Path } from "../json/spans.ts";
 import { UserFile } from "../json/user-file.ts";
-import { asArray, asObject } from "../json/value.ts";
-import { flowSchema, stepSchema, type WrittenStep } from "./flow-schema.ts";
+import { asObject } from "../json/value.ts";
+import { stepSchema, type WrittenStep } from "./flow-schema.ts";
 import { DEFAULT_INTERVAL_MS, type Expectation, type Step } from "./step.ts";
 import { ENV_PREFIX, fillVariables } from "./variables.ts";
 
+const MAX_STEPS = 1_000_000;
+const KEYS = Object.keys(stepSchema.shape);
 const KEY_OF = {
   equals: "expect",
   contains: "expect_contains",
@@ -32,9 +35,11 @@ export function readFlowIn({ file, keys }: { file: string; keys: Path }): Step[]
 
 /** All that can be wrong with a flow is found here, before anything runs. */
 function readFlow(file: UserFile, keys: Path): Step[] {
-  refuseUnknownKeys(file, keys);
-  const written = file.as(flowSchema, ...keys);
-  if (written.length === 0) throw file.errorAt(keys, "the flow has no steps");
+  const steps = file.valueAt(...keys);
+  if (!Array.isArray(steps) || steps.length === 0) throw file.errorAt(keys, "the flow has no steps");
+  if (steps.length > MAX_STEPS) {
+    throw file.errorAt(keys, `the flow has more steps than the limit of ${formatCount(MAX_STEPS)}`);
+  }
   const saved = new Set<string>();
   const list = file.sourceAt(...keys) as string;
   return childSpans(list).map(({ start, end }, index) => {
@@ -42,21 +47,16 @@ function readFlow(file: UserFile, keys: Path): Step[] {
     const refuse = (path: Path, problem: string): never => {
       throw file.errorAt([...keys, index, ...path], `step ${index + 1}: ${problem}`);
     };
-    const step = stepFrom(written[index] as WrittenStep, source, refuse);
+    const unknown = Object.keys(asObject(steps[index])).find((key) => !KEYS.includes(key));
+    if (unknown !== undefined) {
+      const advice = didYouMean(unknown, KEYS) || ` A step has: ${KEYS.join(", ")}.`;
+      throw file.errorAt([...keys, index, unknown], `step ${index + 1} has the unknown key "${unknown}".${advice}`);
+    }
+    const step = stepFrom(file.as(stepSchema, ...keys, index), source, refuse);
     if (source.includes("${")) checkVariables(step, saved, refuse);
     for (const { name } of step.save) saved.add(name);
     return step;
   });
-}
-
-function refuseUnknownKeys(file: UserFile, keys: Path): void {
-  const known = Object.keys(stepSchema.shape);
-  for (const [index, step] of asArray(keys.reduce((value, key) => asObject(value)[key], file.value)).entries()) {
-    const key = Object.keys(asObject(step)).find((name) => !known.includes(name));
-    if (key === undefined) continue;
-    const advice = didYouMean(key, known) || ` A step has: ${known.join(", ")}.`;
-    throw file.errorAt([...keys, index, key], `step ${index + 1} has the unknown key "${key}".${advice}`);
-  }
 }
 
 function checkVariables({ args, elicit, expectations }: Step, saved: Set<string>, refuse: Refuse): void {

@@ -34,10 +34,9 @@ export interface ListResult {
 }
 
 export async function list({ config, redact }: { config?: string; redact: boolean }): Promise<ListResult> {
-  const { targets, hidden, problems } = await allTargets({ config, hosts: true });
-  problems.push(
-    ...[...targets, ...hidden].flatMap(({ problem, incomplete }) => (problem && !incomplete ? problem : [])),
-  );
+  const { targets, hidden, problems: unread } = await allTargets({ config, hosts: true });
+  const broken = [...targets, ...hidden].flatMap(({ problem, incomplete }) => (problem && !incomplete ? problem : []));
+  const problems = [...unread, ...broken];
   const listed = targets.map((target) => ({
     id: target.id,
     name: target.displayName ?? null,
@@ -50,9 +49,10 @@ export async function list({ config, redact }: { config?: string; redact: boolea
     disabled: target.disabled ?? false,
     problem: target.problem ?? null,
   }));
+  const winners = new Map(targets.map((target) => [target.id, target]));
   // A user who overrides the catalogue means to; one whose own entry has no effect needs to hear of it.
   const unused = hidden.filter(
-    (entry) => entry.source !== "catalogue" && entry.source !== config && !isRedundant(entry, targets),
+    (entry) => entry.source !== "catalogue" && entry.source !== config && !isRedundant(entry, winners.get(entry.id)),
   );
   const result = {
     ok: problems.length === 0,
@@ -65,8 +65,7 @@ export async function list({ config, redact }: { config?: string; redact: boolea
 }
 
 /** People give several hosts the same server, and lose nothing by that. */
-function isRedundant({ id, host, disabled, incomplete, command, remote }: FileTarget, winners: Target[]): boolean {
+function isRedundant({ host, disabled, incomplete, command, remote }: FileTarget, winner?: Target): boolean {
   if (!host) return false;
-  const winner = winners.find((target) => target.id === id);
   return disabled || incomplete || isDeepStrictEqual([command, remote?.url], [winner?.command, winner?.remote?.url]);
 }

@@ -1,11 +1,14 @@
-import fs from "node:fs";
 import type * as z from "zod";
-import { messageOf, UsageError } from "../base/errors.ts";
-import { PlacedJson } from "./placed-json.ts";
+import { UsageError } from "../base/errors.ts";
+import { toStrictJson } from "./jsonc.ts";
 import { childSpans, eachNumber, type Path, rewrite } from "./spans.ts";
+import { readUserText } from "./user-text.ts";
 import { type Json, parseJson } from "./value.ts";
 
+export { readUserText };
+
 const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
+const BETWEEN_LINES = /\}[\r\n](?=\s*\{)/;
 
 interface Reading {
   /** The text is a list: one array, or values one after another, as in JSONL. */
@@ -14,18 +17,11 @@ interface Reading {
   bigIntegersAsText?: boolean;
 }
 
-/** The text of a UTF-8 file, without its BOM. */
-export function readUserText(path: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(fs.readFileSync(path));
-  } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${messageOf(error)}`);
-  }
-}
-
 /** A value's text, cut into its members' when they are first asked for. */
 interface Part {
   source: string;
+  /** Where it stands in the user's text. */
+  offset: number;
   members?: Map<string, Part>;
 }
 
@@ -33,7 +29,7 @@ interface Part {
 export class UserFile {
   readonly value: unknown;
   private readonly root: Part;
-  private readonly placed: PlacedJson;
+  private lineStarts?: number[];
 
   static read(path: string, reading?: Reading): UserFile {
     return new UserFile(path, readUserText(path), reading);
@@ -42,21 +38,26 @@ export class UserFile {
   /** `label` names the text in errors: a path, or a flag. */
   constructor(
     readonly label: string,
-    text: string,
+    private readonly text: string,
     { list = false, bigIntegersAsText = false }: Reading = {},
   ) {
-    this.placed = new PlacedJson(label, text, list);
-    // A tree with places costs several times as much, and long files are written by programs, without comments.
-    const strict = list ? parseStrictList(text) : parseJson(text);
-    const { source, value } = strict ?? (parseJson(this.placed.strictSource()) as Json);
-    this.root = { source };
+    // The lenient parser costs several times as much, and long files are written by programs, without comments.
+    const { source, value } = (list ? parseStrictList(text) : parseJson(text)) ?? this.parseLeniently(list);
+    this.root = { source, offset: list ? -1 : 0 };
     this.value = bigIntegersAsText ? JSON.parse(quoteBigIntegers(source)) : value;
+    // A list is parsed inside brackets, which one that is an array already does not need.
+    const [first, second] = list ? (this.value as unknown[]) : [];
+    if (Array.isArray(first) && second === undefined) [this.value, this.root] = [first, this.reach([0]).part];
+  }
+
+  /** The value under `keys`, unchecked. */
+  valueAt(...keys: Path): unknown {
+    return keys.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], this.value);
   }
 
   /** The value under `keys`, checked. */
   as<T>(schema: z.ZodType<T>, ...keys: Path): T {
-    const value = keys.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], this.value);
-    const parsed = schema.safeParse(value);
+    const parsed = schema.safeParse(this.valueAt(...keys));
     if (parsed.success) return parsed.data;
     const issue = parsed.error.issues[0] as z.core.$ZodIssue;
     const path = [...keys, ...issue.path] as Path;
@@ -66,36 +67,67 @@ export class UserFile {
 
   /** The value under `keys` as strict JSON on one line, with its numbers and strings as they were typed. */
   sourceAt(...keys: Path): string | undefined {
-    const part = keys.reduce<Part | undefined>(
-      (parent, key) => parent && membersOf(parent).get(String(key)),
-      this.root,
-    );
-    return part?.source.replace(STRING_OR_SPACE, "$1");
+    const { part, found } = this.reach(keys);
+    return found ? part.source.replace(STRING_OR_SPACE, "$1") : undefined;
   }
 
   /** `label:line:column` of the value under `keys`, or of its nearest parent that exists. */
   placeOf(...keys: Path): string {
-    return this.placed.placeOf(keys);
+    const { source, offset } = this.reach(keys).part;
+    return this.placeAt(offset + source.search(/\S/));
   }
 
   errorAt(keys: Path, problem: string): UsageError {
     return new UsageError(`${this.placeOf(...keys)}: ${problem}`);
   }
+
+  /** Of duplicate keys the last counts, as in JSON.parse. */
+  private reach(keys: Path): { part: Part; found: boolean } {
+    let part = this.root;
+    for (const key of keys) {
+      const member = membersOf(part).get(String(key));
+      if (!member) return { part, found: false };
+      part = member;
+    }
+    return { part, found: true };
+  }
+
+  /** A file with no value in it is an empty object. */
+  private parseLeniently(list: boolean): Json {
+    const text = list ? `[${this.text}\n]` : this.text;
+    const strict = toStrictJson(text, list, (offset, problem) => {
+      throw new UsageError(`${this.placeAt(list ? offset - 1 : offset)}: ${problem}`);
+    });
+    const source = strict.trim() === "" ? "{}" : strict;
+    return { source, value: JSON.parse(source) };
+  }
+
+  private placeAt(wanted: number): string {
+    const offset = Math.max(0, Math.min(wanted, this.text.length));
+    this.lineStarts ??= Array.from(this.text.matchAll(/^|(?<=\n)/g), ({ index }) => index);
+    const starts = this.lineStarts;
+    // By halves, since each of thousands of entries may have a problem.
+    let line = 0;
+    for (let step = 2 ** 30; step >= 1; step /= 2) if ((starts[line + step] ?? Infinity) <= offset) line += step;
+    return `${this.label}:${line + 1}:${offset - (starts[line] ?? 0) + 1}`;
+  }
 }
 
-/** One array, or a value on each line. */
+/** One array, or an object on each line, inside brackets. */
 function parseStrictList(text: string): Json | undefined {
-  if (text.trimStart().startsWith("[")) return parseJson(text);
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
-  const json = parseJson(`[${lines}]`);
+  const lines = text.split(BETWEEN_LINES);
+  const json = parseJson(`[${lines.join("},")}]`);
   // The commas put between the lines must not mend a value that spans several.
   return json && (json.value as unknown[]).length === lines.length ? json : undefined;
 }
 
 function membersOf(part: Part): Map<string, Part> {
-  const { source } = part;
+  const { source, offset } = part;
   part.members ??= new Map(
-    childSpans(source).map(({ key, start, end }) => [String(key), { source: source.slice(start, end) }]),
+    childSpans(source).map(({ key, start, end }) => [
+      String(key),
+      { source: source.slice(start, end), offset: offset + start },
+    ]),
   );
   return part.members;
 }

@@ -2,10 +2,11 @@ import path from "node:path";
 import type * as z from "zod";
 import type { Protocol } from "../analysis/handshake.ts";
 import { UsageError } from "../base/errors.ts";
-import { readUserText, UserFile } from "../json/user-file.ts";
+import { UserFile } from "../json/user-file.ts";
+import { readUserText } from "../json/user-text.ts";
 import { asObject } from "../json/value.ts";
-import { entrySchema, outlineSchema, registrySchema } from "./config-schema.ts";
-import { asText, brokenEntry, type FileTarget } from "./file-target.ts";
+import { entrySchema, outlineSchema, registeredAgentSchema } from "./config-schema.ts";
+import { asText, brokenEntry, type FileTarget, namesIn } from "./file-target.ts";
 import { fromHostFile } from "./hosts/host-file.ts";
 import { hostAt } from "./hosts/locations.ts";
 import { recogniseHost } from "./hosts/recognise.ts";
@@ -24,13 +25,13 @@ export async function readConfigFile(file: string, place = hostAt(file)): Promis
   const config = new UserFile(file, text, { bigIntegersAsText: true });
   if (place) return fromHostFile(config, place);
   const content = asObject(config.value);
-  if (Array.isArray(content.agents)) return fromRegistry(config.as(registrySchema), file);
+  if (Array.isArray(content.agents)) return fromRegistry(config, file);
   const host = recogniseHost(file, content);
   return host ? fromHostFile(config, { host, file, workspace }) : fromOwnFile(config, file);
 }
 
 function fromOwnFile(config: UserFile, file: string): Target[] {
-  const { agents = {}, mcpServers = {} } = config.as(outlineSchema);
+  const { agents = {} } = config.as(outlineSchema);
   const read = (section: string, protocol: Protocol, id: string): Target => {
     try {
       if (protocol === "mcp" && Object.hasOwn(agents, id))
@@ -43,8 +44,8 @@ function fromOwnFile(config: UserFile, file: string): Target[] {
     }
   };
   return [
-    ...Object.keys(agents).map((id) => read("agents", "acp", id)),
-    ...Object.keys(mcpServers).map((id) => read("mcpServers", "mcp", id)),
+    ...namesIn(config, "agents").map((id) => read("agents", "acp", id)),
+    ...namesIn(config, "mcpServers").map((id) => read("mcpServers", "mcp", id)),
   ];
 }
 
@@ -69,10 +70,12 @@ function fromEntry(id: string, entry: z.infer<typeof entrySchema>, protocol: Pro
   };
 }
 
-function fromRegistry({ agents }: z.infer<typeof registrySchema>, source: string): Target[] {
+function fromRegistry(config: UserFile, source: string): Target[] {
   const system = process.platform === "win32" ? "windows" : process.platform;
   const platform = `${system}-${process.arch === "arm64" ? "aarch64" : "x86_64"}`;
-  return agents.flatMap(({ id, name, distribution: { npx, uvx, binary } }) => {
+  return namesIn(config, "agents").flatMap((index) => {
+    const { id, name, distribution } = config.as(registeredAgentSchema, "agents", index);
+    const { npx, uvx, binary } = distribution;
     const native = binary?.[platform];
     // wiredbg downloads no archives: a binary agent runs if its program is on the PATH.
     const launcher = npx

@@ -35,19 +35,15 @@ export const outlineSchema = configSchema.extend({ agents: unchecked, mcpServers
 const launcher = z.object({ args: z.array(z.string()).optional(), env: variables.optional() });
 const packaged = launcher.extend({ package: z.string() }).optional();
 
-/** The ACP registry's index, as far as wiredbg reads it. */
-export const registrySchema = z.object({
-  agents: z.array(
-    z.object({
-      id: z.string(),
-      name: z.string().optional(),
-      distribution: z.object({
-        npx: packaged,
-        uvx: packaged,
-        binary: z.record(z.string(), launcher.extend({ cmd: z.string() })).optional(),
-      }),
-    }),
-  ),
+/** An entry of the ACP registry's index, as far as wiredbg reads it. */
+export const registeredAgentSchema = z.object({
+  id: z.string(),
+  name: z.string().optional(),
+  distribution: z.object({
+    npx: packaged,
+    uvx: packaged,
+    binary: z.record(z.string(), launcher.extend({ cmd: z.string() })).optional(),
+  }),
 });
 
 export const sectionSchema = z.record(z.string(), z.unknown(), "must be an object").nullish();

@@ -1,5 +1,10 @@
+import { formatCount } from "../base/wording.ts";
+import type { Path } from "../json/spans.ts";
+import type { UserFile } from "../json/user-file.ts";
 import type { HostName } from "./hosts/locations.ts";
 import type { Target } from "./target.ts";
+
+const MAX_ENTRIES = 10_000;
 
 /** A target, with what the file that defines it says besides. */
 export interface FileTarget extends Target {
@@ -10,6 +15,13 @@ export interface FileTarget extends Target {
   incomplete?: boolean;
   /** The user's own entry for this project. */
   personal?: boolean;
+}
+
+/** The names in a file's table of entries. */
+export function namesIn(config: UserFile, ...keys: Path): string[] {
+  const names = Object.keys(config.valueAt(...keys) ?? {});
+  if (names.length <= MAX_ENTRIES) return names;
+  throw config.errorAt(keys, `it has more entries than the limit of ${formatCount(MAX_ENTRIES)}`);
 }
 
 export function brokenEntry(named: Omit<FileTarget, "command" | "env">, { message }: Error): FileTarget {

@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Target } from "./target.ts";
 
 const WIREDBG = /(?:^|[/\\])wiredbg(?:\.js|\.cmd|@[^/\\]*)?$/;
+const MAX_LINKS = 10;
 const SWITCH = /^--(?:no-.*|json|verbose|stderr|strict)$|=/;
 
 /** A name, and what decides where it is looked up. */
@@ -38,6 +39,10 @@ export async function refuseLoop<T extends Target>(
     if (chain.some((earlier) => earlier.id === id && path.resolve(earlier.source) === path.resolve(source))) {
       const route = [...chain, link].map((step) => step.id).join(" → ");
       const problem = `${source}: "${id}" leads back to itself through \`wiredbg record\` (${route}). Put the server's own command after \`record --\`.`;
+      return { ...target, problem };
+    }
+    if (chain.length > MAX_LINKS) {
+      const problem = `${target.source}: "${target.id}" goes through \`wiredbg record\` more than ${MAX_LINKS} times.`;
       return { ...target, problem };
     }
     chain.push(link);

@@ -1,7 +1,9 @@
 import fs from "node:fs";
+import path from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { escapePattern } from "../base/pattern.ts";
+import { readUserBytes } from "../json/user-text.ts";
 import type { FileTarget } from "./file-target.ts";
 import { type Lookup, refuseLoop } from "./record-loop.ts";
 import { readTargets, type Search, sourcesOf } from "./sources.ts";
@@ -47,7 +49,7 @@ function seemsToDefine(file: string, name: string): boolean {
   let text: string;
   try {
     // Without its zero bytes, a name in UTF-16 is found too.
-    text = fs.statSync(file).isFile() ? fs.readFileSync(file, "utf8").replaceAll("\0", "") : "";
+    text = fs.statSync(file).isFile() ? readUserBytes(file).toString().replaceAll("\0", "") : "";
   } catch {
     return false;
   }
@@ -56,12 +58,20 @@ function seemsToDefine(file: string, name: string): boolean {
 }
 
 function withoutLoops<T extends Target>(targets: T[]): Promise<T[]> {
-  // A name that leads nowhere is no loop, and `record` will say what is wrong with it.
-  const find = ({ name, ...where }: Lookup): Promise<Target | undefined> =>
-    lookUp([name], { ...where, hosts: true }).then(
-      ([target]) => target,
-      () => undefined,
-    );
+  // Many entries look names up in the same files.
+  const searches = new Map<string, Promise<Map<string, Target> | undefined>>();
+  const find = async ({ name, config, folder }: Lookup): Promise<Target | undefined> => {
+    const key = JSON.stringify([config, path.resolve(folder)]);
+    // A name that leads nowhere is no loop, and `record` will say what is wrong with it.
+    const search =
+      searches.get(key) ??
+      collect({ config, folder, hosts: true }).then(
+        ({ byId }) => byId,
+        () => undefined,
+      );
+    searches.set(key, search);
+    return (await search)?.get(name);
+  };
   return Promise.all(targets.map((target) => refuseLoop(target, find)));
 }
 
@@ -75,15 +85,20 @@ export interface Registered {
 
 /** Hosts' files are left out unless asked for, since their entries run only by name. */
 export async function allTargets(search: Search = { hosts: false }): Promise<Registered> {
-  const targets = new Map<string, FileTarget>();
+  const { byId, ...rest } = await collect(search);
+  return { targets: await withoutLoops([...byId.values()]), ...rest };
+}
+
+async function collect(search: Search): Promise<Omit<Registered, "targets"> & { byId: Map<string, FileTarget> }> {
+  const byId = new Map<string, FileTarget>();
   const hidden: FileTarget[] = [];
   const problems: string[] = [];
-  for await (const source of sourcesOf(search)) {
-    if (source.broken) problems.push(source.broken.problem);
-    for (const target of source.targets) {
-      if (targets.has(target.id)) hidden.push(target);
-      else targets.set(target.id, target);
+  for await (const { targets, broken } of sourcesOf(search)) {
+    if (broken) problems.push(broken.problem);
+    for (const target of targets) {
+      if (byId.has(target.id)) hidden.push(target);
+      else byId.set(target.id, target);
     }
   }
-  return { targets: await withoutLoops([...targets.values()]), hidden, problems };
+  return { byId, hidden, problems };
 }

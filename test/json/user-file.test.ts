@@ -13,7 +13,7 @@ test("gives a value's text as strict JSON, with numbers as typed", () => {
   expect(file.errorAt(["a", 1, "n"], "too big").message).toBe("f:2:7: too big");
 });
 
-test.for(['[{"a":1},{"a":2},]', '{"a":1}\r\n\r\n// next\n{"a":2}\n', '{"a":1}\n{"a":2} // last'])(
+test.for(['[{"a":1},{"a":2},]', '{"a":1}\r\n\r\n// next\n{"a":2}\n', '{"a":1}\n{"a":2} // last', '{"a":1}{"a":2,}'])(
   "reads a list from %j",
   (text) => expect(list(text).value).toEqual([{ a: 1 }, { a: 2 }]),
 );
@@ -23,7 +23,7 @@ test("places in a list are those of the user's text", () => {
   expect(() => list('{"a":1}\n{"a":2 "b":3}')).toThrow("f:2:8: not valid JSON: comma expected");
   expect(() => list('[{"a":1} {"a":2}]')).toThrow("f:1:10: not valid JSON: comma expected");
   expect(() => list('{"a":1')).toThrow("f:1:7: not valid JSON");
-  expect(() => list("[".repeat(100_000))).toThrow("nested too deeply");
+  expect(() => list("[".repeat(100_000))).toThrow("f:1:500: the JSON nests deeper than the limit of 500 levels");
 });
 
 test("strict JSON reads as it would with a comment in it", () => {

@@ -47,7 +47,9 @@ test.for([
   ['{"agents": {"a": {"command": "x", "args": "-v"}}}', "t.json:1:43: agents.a.args: Invalid input: expected array"],
   ['{"agents": {"a": {}}}', "needs either a command or a url"],
   ['{"agent": {}}', 'Unrecognized key: "agent"'],
-  [Buffer.from('\ufeff{"agents": {}}', "utf16le"), "utf-8"],
+  [Buffer.from('\ufeff{"agents": {}}', "utf16le"), "it is not UTF-8. Windows PowerShell's > writes UTF-16"],
+  ["{“agents”: {}}", 't.json:1:2: not valid JSON: invalid symbol "“". Keys and text go in straight double quotes.'],
+  ['{"agents": {"a": {"command": "C:\\Users\\me.exe"}}}', "In a Windows path, write each backslash twice."],
 ])("a broken file names the place and the cause: %j", async ([text, message], { box }) => {
   box.write("t.json", text);
   expect(await box.json(["probe", "a", "--config", "t.json"])).toMatchObject({

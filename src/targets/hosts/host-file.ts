@@ -6,7 +6,7 @@ import type { UserFile } from "../../json/user-file.ts";
 import { asObject, objectsIn } from "../../json/value.ts";
 import { httpUrl } from "../../wire/http/headers.ts";
 import { hostEntrySchema, sectionSchema } from "../config-schema.ts";
-import { asText, brokenEntry, type FileTarget } from "../file-target.ts";
+import { asText, brokenEntry, type FileTarget, namesIn } from "../file-target.ts";
 import type { Target } from "../target.ts";
 import type { HostFile } from "./locations.ts";
 import { sectionsOf } from "./sections.ts";
@@ -19,7 +19,7 @@ export function fromHostFile(config: UserFile, place: HostFile): FileTarget[] {
   const content = asObject(config.as(sectionSchema));
   const inputs = objectsIn(content.inputs ?? asObject(content.mcp).inputs);
   return sectionsOf(place, content).flatMap(({ keys, protocol, personal, disables }) =>
-    Object.keys(config.as(sectionSchema, ...keys) ?? {}).map((id): FileTarget => {
+    (config.as(sectionSchema, ...keys) ? namesIn(config, ...keys) : []).map((id): FileTarget => {
       const named = { id, protocol, source: place.file, host: place.host, personal };
       try {
         const entry = config.as(hostEntrySchema, ...keys, id);

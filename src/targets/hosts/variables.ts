@@ -2,7 +2,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { UsageError } from "../../base/errors.ts";
-import { readUserText } from "../../json/user-file.ts";
+import { formatSize } from "../../base/wording.ts";
+import { readUserText } from "../../json/user-text.ts";
 import { asString, type JsonObject } from "../../json/value.ts";
 import { setsSecret } from "../../recording/redaction/names.ts";
 import { maskFor } from "../../recording/redaction/secret.ts";
@@ -10,13 +11,14 @@ import type { HostFile, HostName } from "./locations.ts";
 
 const EDITOR_SYNTAX = /\$\{(?:(?<kind>env|input|config|command):)?(?<name>[^{}]+)\}/g;
 const SYNTAX: Partial<Record<HostName, RegExp>> = {
-  "claude-code": /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}/g,
-  gemini: /\$(?:(?<bare>\w+)|\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\})/g,
+  "claude-code": /\$\{(?<name>\w+)(?::-(?<fallback>[^}]{0,4096}))?\}/g,
+  gemini: /\$(?:(?<bare>\w+)|\{(?<name>\w+)(?::-(?<fallback>[^}]{0,4096}))?\})/g,
   vscode: EDITOR_SYNTAX,
   cursor: EDITOR_SYNTAX,
   opencode: /\{(?<kind>env|file):(?<name>[^{}]+)\}/g,
 };
 
+const MAX_READ_BYTES = 2 ** 20;
 const SETTING = /(?:^|_)(?:ENV|ENVIRONMENT|MODE|LEVEL|REGION|LANG|LOCALE|HOST|MODEL|VERSION)$/;
 
 /** What a reference stands for. One with a `secret` name came from outside the file. */
@@ -27,6 +29,7 @@ export class Variables {
   readonly secrets: Record<string, string> = {};
   /** What only the host, or the user, could fill in. */
   readonly missing: string[] = [];
+  private bytesRead = 0;
 
   constructor(
     private readonly place: HostFile,
@@ -60,7 +63,12 @@ export class Variables {
     const full = path.resolve(folder, atHome(file));
     try {
       // A device or a pipe would never end.
-      if (!fs.existsSync(full) || !fs.statSync(full).isFile()) throw new UsageError(`There is no file ${full}`);
+      const stats = fs.existsSync(full) ? fs.statSync(full) : undefined;
+      if (!stats?.isFile()) throw new UsageError(`There is no file ${full}`);
+      this.bytesRead += stats.size;
+      if (this.bytesRead > MAX_READ_BYTES) {
+        throw new UsageError(`The files that it names pass the limit of ${formatSize(MAX_READ_BYTES)}`);
+      }
       return readUserText(full);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
