@@ -6,7 +6,7 @@ import { decodeString, eachString, sourceAt } from "../json/spans.ts";
 import type { RawJson } from "../json/stringify.ts";
 import { callFailed, textOfAnswer } from "../mcp/tools.ts";
 import { errorOf, type Message } from "../wire/message.ts";
-import { savedFrom } from "./saved-value.ts";
+import { type SavePlace, savedFrom } from "./saved-value.ts";
 import type { Expectation, Step } from "./step.ts";
 
 const SHOWN_CHARACTERS = 400;
@@ -24,10 +24,12 @@ export interface Failure {
 export class View {
   private root?: string;
   private readonly found = new Map<string, Found>();
+  private readonly values = new Map<SavePlace, string | undefined>();
 
   constructor(
     readonly response: Message,
     readonly fill: (source: string) => string,
+    private readonly tooSlow?: (pattern?: string) => void,
   ) {}
 
   /** Paths start at the result, or for a JSON-RPC error at `error`. */
@@ -38,6 +40,18 @@ export class View {
     this.found.set(path, found);
     return found.reached && path === "isError" ? { source: String(callFailed(response)) } : found;
   }
+
+  /** What a step saves from this place. A pattern runs once. */
+  saved(place: SavePlace): string | undefined {
+    const { path, pattern } = place;
+    if (!this.values.has(place)) {
+      this.values.set(
+        place,
+        savedFrom(this.find(path).source, pattern, () => this.tooSlow?.(pattern)),
+      );
+    }
+    return this.values.get(place);
+  }
 }
 
 export function judgeStep({ expectError, expectations, save }: Step, wire: View, shown: View): Failure[] {
@@ -46,7 +60,7 @@ export function judgeStep({ expectError, expectations, save }: Step, wire: View,
     return [{ message: `${expectError ? "The call should fail, but it succeeded" : "The call failed"}: ${said}` }];
   }
   const unsaved = save
-    .filter(({ path, pattern }) => savedFrom(wire.find(path).source, pattern) === undefined)
+    .filter((place) => wire.saved(place) === undefined)
     .map(({ path, pattern }) => describe({ kind: "exists", path }, shown, pattern && `a match of /${pattern}/`));
   return [...expectations.filter((wish) => !holds(wish, wire)).map((wish) => describe(wish, shown)), ...unsaved];
 }

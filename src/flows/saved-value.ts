@@ -1,6 +1,8 @@
 import { withTimeLimit } from "../base/time-limit.ts";
 import { plainText } from "../json/dot-path.ts";
 
+export const PATTERN_LIMIT_MS = 2000;
+
 /** Where a step finds a value to save. */
 export interface SavePlace {
   path: string;
@@ -8,13 +10,18 @@ export interface SavePlace {
   pattern?: string;
 }
 
-/** What is saved of the JSON text at a place's path; undefined if the pattern does not match. */
-export function savedFrom(source: string | undefined, pattern: string | undefined): string | undefined {
+/** What is saved of the JSON text at a place's path; undefined if the pattern does not match, or `tooSlow` is told. */
+export function savedFrom(
+  source: string | undefined,
+  pattern: string | undefined,
+  tooSlow?: () => void,
+): string | undefined {
   if (source === undefined || pattern === undefined) return source;
   try {
-    const match = withTimeLimit(() => new RegExp(pattern).exec(plainText(source)));
+    const match = withTimeLimit(() => new RegExp(pattern).exec(plainText(source)), PATTERN_LIMIT_MS);
     return match ? JSON.stringify(match[1] ?? match[0]) : undefined;
   } catch {
+    tooSlow?.();
     return undefined;
   }
 }

@@ -8,7 +8,7 @@ const USE = /\$\$\{|\$\{((?:env:)?[\w-]+)\}/g;
 const WHOLE_USE = /^\$\{((?:env:)?[\w-]+)\}$/;
 
 /** The JSON text of a saved value or of `env:NAME`. */
-export type Lookup = (name: string) => string;
+type Lookup = (name: string) => string;
 
 /** Text that a flow must take literally. */
 export function escapeVariables(text: string): string {

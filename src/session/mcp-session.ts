@@ -2,9 +2,9 @@ import { didYouMean } from "../base/nearest.ts";
 import { parseExact } from "../json/exact.ts";
 import { childSpans, sourceAt } from "../json/spans.ts";
 import { RawJson } from "../json/stringify.ts";
-import { asObject, asString, type JsonObject, objectsIn } from "../json/value.ts";
+import { asObject, type JsonObject } from "../json/value.ts";
 import { answerServer, type ClientAnswers } from "../mcp/client-answers.ts";
-import { LISTS, type List, MAX_PAGES, TOOLS_LIST } from "../mcp/lists.ts";
+import { LISTS, type List, Pages, TOOLS_LIST } from "../mcp/lists.ts";
 import { inRevision, isStateless, META_PREFIX } from "../mcp/revisions.ts";
 import type { Tool } from "../mcp/tools.ts";
 import { type Call, paramsOf, resultOf } from "../wire/message.ts";
@@ -32,7 +32,7 @@ export class McpSession {
   answers: ClientAnswers = {};
   responder: Responder = (method) => answerServer(method, this.answersOfCall, this.answers);
   private answersOfCall?: ClientAnswers;
-  private toolNames: string[] = [];
+  private toolNames = new Set<string>();
   private listed?: Map<string, Tool>;
   private readonly replies: Replies;
   private readonly revision: string;
@@ -65,13 +65,13 @@ export class McpSession {
     for (const item of await listPages(this.run, this.peer, TOOLS_LIST)) {
       if (typeof item.name === "string") tools.set(item.name, item as Tool);
     }
-    this.toolNames = [...tools.keys()];
+    this.toolNames = new Set(tools.keys());
     return tools;
   }
 
   /** What to say of a tool that the last list lacks. It is still called, since a server may hide one. */
   unlisted(name: string): string | undefined {
-    if (this.toolNames.includes(name)) return undefined;
+    if (this.toolNames.has(name)) return undefined;
     return this.run.mask(`The server lists no tool "${name}".${didYouMean(name, this.toolNames)}`);
   }
 
@@ -96,8 +96,11 @@ export class McpSession {
     this.answersOfCall = options.answers;
     try {
       let reply = await this.send({ method, params }, options);
-      for (let round = 0; round < MAX_INPUT_ROUNDS; round++) {
-        if (resultOf(reply.wire).resultType !== "input_required") break;
+      for (let round = 0; resultOf(reply.wire).resultType === "input_required"; round++) {
+        if (round === MAX_INPUT_ROUNDS) {
+          this.run.plan.sink.note?.(`${method} still wants input at the limit of ${MAX_INPUT_ROUNDS} rounds.`);
+          break;
+        }
         const input = await Promise.race([this.inputFor(reply), ...(options.cancelled ? [options.cancelled] : [])]);
         if (!input) break;
         reply = await this.send({ method, params: { ...params, ...input } }, options);
@@ -136,22 +139,13 @@ export async function listEverything(run: Run, peer: Peer, lists: readonly List[
 async function listPages(run: Run, { connection, dialect, greeting }: Peer, list: List): Promise<JsonObject[]> {
   const { method, key, capability } = list;
   if (!asObject(greeting.capabilities)[capability]) return [];
-  const pages = new Map<string | undefined, JsonObject[]>();
-  for (let cursor: string | undefined; !pages.has(cursor); ) {
-    if (pages.size >= MAX_PAGES) {
-      run.fail(`${method} has not ended after ${MAX_PAGES} pages.`, {
-        side: "peer",
-        hint: "Leave nextCursor out of the last page.",
-      });
-    }
-    const call = inRevision(
-      { method, params: { cursor } },
-      String(dialect.version),
-      run.plan.options.clientCapabilities,
-    );
-    const page = resultOf(await request(run, connection, call));
-    pages.set(cursor, objectsIn(page[key]));
-    cursor = asString(page.nextCursor);
+  const pages = new Pages(method, key);
+  while (!pages.ended) {
+    if (pages.problem) run.fail(pages.problem, { side: "peer", hint: "Leave nextCursor out of the last page." });
+    const call = { method, params: { cursor: pages.cursor } };
+    const asked = inRevision(call, String(dialect.version), run.plan.options.clientCapabilities);
+    const response = await request(run, connection, asked);
+    pages.add(resultOf(response), response.source.length);
   }
-  return [...pages.values()].flat();
+  return pages.items;
 }

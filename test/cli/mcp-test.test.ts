@@ -245,6 +245,13 @@ test("--each-tool makes sensible arguments for everyday schemas", async ({ box }
       ticket: { type: "string", pattern: "^[A-Z]{3}-\\d+$" },
       nullable: { anyOf: [{ type: "null" }, { type: "string" }] },
       labels: { type: "object", additionalProperties: { type: "string" } },
+      either: { type: ["null", "boolean"] },
+      share: { type: "number", exclusiveMinimum: 0, maximum: 0.5 },
+      given: { type: "object", default: { type: "object" } },
+      anyList: { type: "array", minItems: 1 },
+      words: { type: "array", minItems: 2, uniqueItems: true, items: { type: "string" } },
+      choices: { type: "array", minItems: 2, uniqueItems: true, items: { enum: ["a", "b", "c"] } },
+      numbers: { type: "array", minItems: 2, uniqueItems: true, items: { type: "integer", minimum: 3 } },
     };
     const inputSchema = { type: "object", properties, required: [...Object.keys(properties), "undescribed"] };
     server({
@@ -259,6 +266,13 @@ test("--each-tool makes sensible arguments for everyday schemas", async ({ box }
     ticket: "AAA-1",
     nullable: "string",
     labels: {},
+    either: true,
+    share: 0.5,
+    given: { type: "object" },
+    anyList: ["string"],
+    words: ["string", "strings"],
+    choices: ["a", "b"],
+    numbers: [3, 4],
     undescribed: "string",
   });
 });

@@ -18,7 +18,7 @@ export interface PlannedCall {
 export function plannedCalls(tool: Tool): PlannedCall[] | string {
   if (asObject(tool.execution).taskSupport === "required") return "it runs only as a task";
   const valid = generatedArguments(tool.inputSchema);
-  if (!valid) return "no arguments could be made to fit its schema";
+  if (typeof valid === "string") return valid;
   const invalid = invalidArguments(tool.inputSchema, valid);
   return [{ args: valid, deliberate: false }, ...(invalid ? [{ args: invalid, deliberate: true }] : [])];
 }

@@ -1,5 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
-import { counted } from "../../base/wording.ts";
+import { counted, formatSize } from "../../base/wording.ts";
 import { type Step, singleCall } from "../../flows/step.ts";
 import type { RawJson } from "../../json/stringify.ts";
 import { asObject } from "../../json/value.ts";
@@ -13,6 +13,8 @@ import { describeRun, type TalkResult } from "../talk-result.ts";
 import { FlowRunner } from "./run-flow.ts";
 import { saveMedia } from "./save-media.ts";
 import type { CallListener, Skipped, ToolRun } from "./tool-runs.ts";
+
+const MAX_REPORT_BYTES = 256 * 2 ** 20;
 
 export interface McpTestOptions extends RunOptions, ClientAnswers {
   tool?: string;
@@ -51,9 +53,15 @@ export async function mcpTest(
   const options = { ...given, clientCapabilities: given.clientCapabilities ?? capabilities };
   const tool_runs: ToolRun[] = [];
   const skipped: Skipped[] = [];
+  let reportBytes = 0;
   const run = await talk({ command: "mcp-test", only: "mcp", target, options, sink, signal }, async (run, open) => {
     const listener: CallListener = {
       ran(call, reply) {
+        for (const part of [call.arguments, call.result, call.error]) reportBytes += part?.source.length ?? 0;
+        if (reportBytes > MAX_REPORT_BYTES) {
+          const note = `the report is at its limit of ${formatSize(MAX_REPORT_BYTES)}; the recording has this call`;
+          Object.assign(call, { arguments: null, result: null, error: null, note });
+        }
         tool_runs.push(call);
         try {
           if (reply && options.saveMedia !== undefined) {

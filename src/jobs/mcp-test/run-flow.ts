@@ -1,9 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { didYouMean } from "../../base/nearest.ts";
+import { formatDuration, formatSize } from "../../base/wording.ts";
 import { type Failure, judgeStep, View } from "../../flows/judge.ts";
-import { savedFrom } from "../../flows/saved-value.ts";
+import { PATTERN_LIMIT_MS } from "../../flows/saved-value.ts";
 import type { Step } from "../../flows/step.ts";
-import { ENV_PREFIX, fillVariables, type Lookup } from "../../flows/variables.ts";
+import { ENV_PREFIX, fillVariables } from "../../flows/variables.ts";
+import { MAX_LINE_BYTES } from "../../framer/line-framer.ts";
 import { RawJson } from "../../json/stringify.ts";
 import { callFailed, isReadOnly } from "../../mcp/tools.ts";
 import type { McpSession } from "../../session/mcp-session.ts";
@@ -52,18 +54,19 @@ export class FlowRunner {
   private async runStep(step: Step): Promise<boolean> {
     const { session, listener } = this;
     const { tool, roots, sample } = step;
-    const [args, elicit] = [step.args, step.elicit].map((text) => (text && !step.literal ? this.onWire(text) : text));
-    const answers = { roots, elicit: elicit === undefined ? undefined : new RawJson(elicit), sample };
     let attempts = 0;
     let reply: Reply | undefined;
     let failures: Failure[] = [];
     try {
+      const [args, elicit] = [step.args, step.elicit].map((text) => (text && !step.literal ? this.onWire(text) : text));
+      const answers = { roots, elicit: elicit === undefined ? undefined : new RawJson(elicit), sample };
       if (step.delayMs) await this.wait(step.delayMs);
       do {
         if (attempts > 0) await this.wait(step.intervalMs);
         attempts++;
         reply = undefined;
         reply = await session.callTool(tool, args, { answers });
+        failures = [{ message: "The run ended before the answer was judged." }];
         failures = this.judge(step, reply);
       } while (failures.length > 0 && attempts <= step.retries);
     } finally {
@@ -76,14 +79,15 @@ export class FlowRunner {
 
   /** A step that passes saves its values. */
   private judge(step: Step, reply: Reply): Failure[] {
-    const wire = new View(reply.wire, this.onWire);
-    const shown = new View(reply.shown, this.asShown);
+    const wire = new View(reply.wire, this.onWire, this.tooSlow);
+    const shown = new View(reply.shown, this.asShown, this.tooSlow);
     const failures = judgeStep(step, wire, shown);
-    for (const { name, path, pattern } of failures.length === 0 ? step.save : []) {
-      const valueIn = (view: View): string => savedFrom(view.find(path).source, pattern) ?? "null";
-      const value = valueIn(wire);
-      this.saved.wire.set(name, value);
-      this.saved.shown.set(name, reply.shown.source === reply.wire.source ? value : valueIn(shown));
+    for (const place of failures.length === 0 ? step.save : []) {
+      this.saved.wire.set(place.name, wire.saved(place) as string);
+      this.saved.shown.set(
+        place.name,
+        (reply.shown.source === reply.wire.source ? wire : shown).saved(place) ?? "null",
+      );
     }
     return failures;
   }
@@ -102,14 +106,27 @@ export class FlowRunner {
     if (ms > 0) await delay(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
   }
 
-  private readonly onWire = (source: string): string => fillVariables(source, lookupIn(this.saved.wire));
+  private readonly tooSlow = (pattern?: string): never =>
+    this.session.run.fail(`The pattern /${pattern}/ ran past the limit of ${formatDuration(PATTERN_LIMIT_MS)}.`, {
+      usage: true,
+      hint: "A repetition inside another, as in (a+)+, can take for ever.",
+    });
+
+  private readonly onWire = (source: string): string => this.fill(source, this.saved.wire);
 
   private readonly asShown = (source: string): string => {
-    const filled = fillVariables(source, lookupIn(this.saved.shown));
+    const filled = this.fill(source, this.saved.shown);
     return this.session.run.recorder.redactor?.maskJson({ source: filled, value: JSON.parse(filled) }) ?? filled;
   };
-}
 
-function lookupIn(saved: Map<string, string>): Lookup {
-  return (name) => saved.get(name) ?? JSON.stringify(process.env[name.slice(ENV_PREFIX.length)]);
+  private fill(source: string, saved: Map<string, string>): string {
+    let length = 0;
+    return fillVariables(source, (name) => {
+      const value = saved.get(name) ?? JSON.stringify(process.env[name.slice(ENV_PREFIX.length)]);
+      length += value.length;
+      if (length <= MAX_LINE_BYTES) return value;
+      const message = `The variables of a step come to more than the limit of ${formatSize(MAX_LINE_BYTES)}.`;
+      return this.session.run.fail(message, { usage: true });
+    });
+  }
 }

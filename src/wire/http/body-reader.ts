@@ -1,7 +1,7 @@
 import { createParser, type EventSourceParser } from "eventsource-parser";
 import { type Block, MAX_LINE_BYTES } from "../../framer/line-framer.ts";
 
-const BLANK_LINES = ["\n\n", "\n\r\n", "\r\r"];
+const BLANK_LINES = ["\n\n", "\n\r", "\r\r"];
 const MEANT_AS_DATA = /^(?!:|id:|retry:|event:)\S/m;
 
 export interface ServerEvent {
