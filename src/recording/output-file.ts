@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { moveAside, writing } from "./recording-file.ts";
+import { makeFolder, moveAside, writing } from "./recording-file.ts";
 
 /** Refuses now, rather than after a long run, a path at which no file can be written. */
 export function checkWritable(file: string): void {
   writing(file, () => {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     if (file === "" || file === "-" || stats?.isDirectory()) throw new Error("give the path of a file");
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     fs.accessSync(stats && !stats.isFile() ? file : path.dirname(file), fs.constants.W_OK);
   });
 }
@@ -15,7 +15,7 @@ export function checkWritable(file: string): void {
 /** Writes a result, whole or in pieces, and keeps the file that was there under another name. */
 export function writeAside(file: string, content: string | Iterable<string>, note?: (text: string) => void): void {
   writing(file, () => {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     const movedTo = moveAside(file);
     if (movedTo) note?.(`${file} existed, and is now ${movedTo}`);
     const fd = fs.openSync(file, "w", 0o600);

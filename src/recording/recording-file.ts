@@ -34,7 +34,7 @@ export function createRecordingFile(folder: string, stem: string, file?: string)
   if (file === "-") throw new UsageError("--file needs a path. --verbose shows the recording as it is written.");
   return writing(file ?? folder, () => {
     if (file !== undefined) {
-      fs.mkdirSync(path.dirname(file), { recursive: true });
+      makeFolder(path.dirname(file));
       const movedTo = moveAside(file);
       const fd = fs.openSync(file, "a", OWNER_ONLY);
       if (fs.fstatSync(fd).isFile()) fs.fchmodSync(fd, OWNER_ONLY);
@@ -46,7 +46,20 @@ export function createRecordingFile(folder: string, stem: string, file?: string)
 }
 
 export function createOutputFolder(folder: string): void {
-  if (fs.mkdirSync(folder, { recursive: true })) fs.writeFileSync(path.join(folder, ".gitignore"), "*\n");
+  if (makeFolder(folder)) fs.writeFileSync(path.join(folder, ".gitignore"), "*\n");
+}
+
+/** As `mkdir -p`; true if the folder is new. Node's own `recursive` never returns for a path such as /proc/x. */
+export function makeFolder(folder: string): boolean {
+  const parent = path.dirname(folder);
+  if (parent !== folder && !fs.existsSync(parent)) makeFolder(parent);
+  try {
+    fs.mkdirSync(folder);
+    return true;
+  } catch (error) {
+    if (fs.existsSync(folder) && fs.statSync(folder).isDirectory()) return false;
+    throw error;
+  }
 }
 
 /** Renames a file after the time of its last change. Devices, pipes and empty files have nothing to lose. */

@@ -34,7 +34,7 @@ export function writerState(start: JsonObject | undefined, file: string): Writer
   return same ? "alive" : "dead";
 }
 
-/** A hash, so that a shared recording does not name the machine. node:crypto would slow every start. */
+/** A hash, so that a shared recording does not name the machine. It is FNV-1a, and stored recordings hold it. */
 function thisHost(): string {
   const name = os.hostname() + (orNothing(() => fs.readlinkSync("/proc/self/ns/pid")) ?? "");
   const hash = Buffer.from(name).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), 0x811c9dc5);

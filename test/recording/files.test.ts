@@ -38,6 +38,11 @@ test("an output folder that cannot be made is a usage error, which leaves nothin
   expect(fs.readdirSync(box.env.TMPDIR)).toEqual([]);
 });
 
+test.for(["--out", "--file"])("%s in a folder that takes no new one is refused", async (flag, { box }) => {
+  const { code, error } = await box.json(["probe", "demo-acp", flag, "/proc/x/y"]);
+  expect([code, error]).toEqual([2, expect.stringContaining("Cannot write /proc/x/y")]);
+});
+
 test("what was shown is in the file after SIGKILL", async ({ box }) => {
   const peer = box.peer(({ agent, say }) => agent({ "session/prompt": () => void say("seen by the user ") }));
   const { child, output, done } = box.start(["prompt", "--prompt", "x", "--file", "run.jsonl", "--", ...peer]);
