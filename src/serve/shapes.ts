@@ -1,8 +1,6 @@
 // Arguments and results that several tools share.
 import * as z from "zod";
 
-// Hosts give a tool call 60 s.
-const MAX_WAIT_MS = 55_000;
 export const DEFAULT_WAIT_MS = 20_000;
 
 export const text = (description: string) => z.string().min(1).describe(description);
@@ -17,7 +15,7 @@ export const waitMs = (otherwise: number) =>
     .min(0)
     .max(600_000)
     .default(otherwise)
-    .describe(`How long to wait for the outcome. Over ${MAX_WAIT_MS}, many hosts give up.`);
+    .describe("How long to wait for the outcome. Over 55000, many hosts give up.");
 
 export const SOURCE = {
   handle: handle.optional(),

@@ -61,13 +61,15 @@ function shorten(value: unknown, path: string, limits: Limits, cuts: string[]): 
     return clip(value, limits.text);
   }
   if (value instanceof RawJson || !(Array.isArray(value) || isObject(value))) return value;
-  const members = Object.entries(value);
-  // A list loses its tail, but an object must keep the keys that say what it is.
-  const room = limits.depth === 0 ? 0 : Array.isArray(value) ? limits.items : Math.max(limits.items, 20);
-  cut(room, members.length, "items");
   const inner = { ...limits, depth: limits.depth - 1 };
-  const kept = members
-    .slice(0, room)
-    .map(([key, item]) => [clip(key, limits.text), shorten(item, `${path}.${key}`, inner, cuts)]);
-  return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
+  const firstOf = <T>(items: T[], most: number): T[] => {
+    const room = limits.depth === 0 ? 0 : most;
+    cut(room, items.length, "items");
+    return items.slice(0, room);
+  };
+  const member = (item: unknown, key: string | number): unknown => shorten(item, `${path}.${key}`, inner, cuts);
+  if (Array.isArray(value)) return firstOf(value, limits.items).map(member);
+  // A list loses its tail, but an object must keep the keys that say what it is.
+  const keys = firstOf(Object.keys(value), Math.max(limits.items, 20));
+  return Object.fromEntries(keys.map((key) => [clip(key, limits.text), member(value[key], key)]));
 }

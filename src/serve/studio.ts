@@ -1,14 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
+import pLimit from "p-limit";
 import { settlesWithin } from "../base/race.ts";
 import { type LiveOptions, LivePeer } from "../jobs/live/live-peer.ts";
 import { recordingFolders, stateFolder } from "../recording/folders.ts";
 import { Redactor } from "../recording/redaction/redactor.ts";
+import type { RunSink } from "../session/options.ts";
 import { resolveTarget, type TargetChoice } from "../targets/resolve.ts";
 import { ToolError } from "./tool.ts";
 
 // A host waits about four seconds before it kills its server.
 const LEAVING_MS = 3000;
+const READS_AT_ONCE = 8;
 
 export interface ServeOptions {
   out?: string;
@@ -40,6 +43,10 @@ export class Studio {
   readonly handles = new Map<string, Handle>();
   readonly out: string;
   readonly folders: string[];
+  /** Each read of a recording holds a file and its folds, so further ones wait their turn. */
+  readonly reads = pLimit(READS_AT_ONCE);
+  /** The client's tool calls that have no result yet. */
+  callsUnderWay = 0;
   private readonly redactor?: Redactor;
   /** Every peer that has not ended, also one that is starting or that has lost its handle. */
   private readonly lives = new Set<Promise<unknown>>();
@@ -53,11 +60,6 @@ export class Studio {
     this.redactor = options.redact ? new Redactor(process.env) : undefined;
   }
 
-  /** Aborts when the connection ends. */
-  get signal(): AbortSignal {
-    return this.over.signal;
-  }
-
   /** Says whether every peer has ended in the time that a host allows. */
   close(): Promise<boolean> {
     this.over.abort();
@@ -67,6 +69,14 @@ export class Studio {
 
   mask(text: string): string {
     return this.redactor?.maskArgument(text) ?? text;
+  }
+
+  read<Options, Result>(
+    job: (options: Options & { redact: boolean }, sink: RunSink, signal: AbortSignal) => Promise<Result>,
+    options: Options,
+    signal: AbortSignal,
+  ): Promise<Result> {
+    return this.reads(job, { ...options, redact: this.options.redact }, {}, signal);
   }
 
   handle(id: string): Handle {
@@ -92,7 +102,7 @@ export class Studio {
   async start({ choice, options }: Opening, abandoned: AbortSignal): Promise<LivePeer> {
     const { config, redact } = this.options;
     const target = await resolveTarget({ ...choice, config });
-    const signal = AbortSignal.any([this.signal, abandoned]);
+    const signal = AbortSignal.any([this.over.signal, abandoned]);
     if (signal.aborted) throw new ToolError("BAD_REQUEST", "The client has left.");
     const opened = LivePeer.open(target, { ...options, out: this.out, redact }, signal);
     const life: Promise<void> = opened

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../base/errors.ts";
+import { formatCount } from "../base/wording.ts";
 import { PeerFailed } from "../jobs/live/live-peer.ts";
 import { compactJson } from "../json/printable.ts";
 import { sourceAt } from "../json/spans.ts";
@@ -10,6 +11,8 @@ import { holdsMask } from "../recording/redaction/secret.ts";
 import { UnknownTarget } from "../targets/registry.ts";
 import { shortened } from "./shorten.ts";
 import type { Studio } from "./studio.ts";
+
+const MAX_CALLS_UNDER_WAY = 10_000;
 
 const ERROR_CODES = ["BAD_REQUEST", "UNKNOWN_HANDLE", "UNKNOWN_TARGET", "NOT_ALLOWED", "PEER_FAILED"] as const;
 
@@ -76,18 +79,22 @@ export function defineTool<Input extends z.ZodRawShape>(definition: Definition<I
   const shorten = (result: JsonObject): JsonObject => shortened(result, rest);
   const serve = (studio: Studio): ServedTool => ({
     listing,
-    async call(args, request, cancelled) {
+    async call(args, request, signal = new AbortController().signal) {
+      const exact = (key: string): string | undefined => unmasked(sourceAt(request.source, "params", "arguments", key));
       try {
+        if (++studio.callsUnderWay > MAX_CALLS_UNDER_WAY) {
+          throw new ToolError(
+            "NOT_ALLOWED",
+            `${formatCount(MAX_CALLS_UNDER_WAY)} calls are waiting, which is the limit.`,
+          );
+        }
         const parsed = input.safeParse(args);
         if (!parsed.success) throw new ToolError("BAD_REQUEST", z.prettifyError(parsed.error));
-        const exact = (key: string): string | undefined =>
-          unmasked(sourceAt(request.source, "params", "arguments", key));
-        return resultOf(
-          await definition.run(parsed.data, { studio, signal: cancelled ?? studio.signal, exact, shorten }),
-          rest,
-        );
+        return resultOf(await definition.run(parsed.data, { studio, signal, exact, shorten }), rest);
       } catch (error) {
         return { ...resultOf(describeError(error, studio), rest), isError: true };
+      } finally {
+        studio.callsUnderWay--;
       }
     },
   });

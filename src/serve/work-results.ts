@@ -15,7 +15,7 @@ export async function runningPeer({ id, live, busy }: Handle): Promise<LivePeer>
 }
 
 export function workOf({ id, live }: Handle, number: number): Work {
-  const work = live.works.find((candidate) => candidate.id === number);
+  const work = live.work(number);
   if (work) return work;
   throw new ToolError(
     "BAD_REQUEST",

@@ -121,9 +121,10 @@ test("a peer that resists ends even if the client leaves during its restart", as
   });
   const { pid } = (await use("call", { tool: "one" })).result.structuredContent;
   use("restart").catch(() => {});
-  await use("status");
+  const { jsonl } = await use("status");
   await client.close();
   await until(() => !isAlive(pid));
+  await until(() => box.read(jsonl).includes('"event":"close"'));
 });
 
 test.for(["legacy", "modern"])(

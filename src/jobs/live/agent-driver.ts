@@ -25,6 +25,7 @@ export class AgentDriver {
   readonly session: AcpSession;
   private readonly stream: ReplyStream;
   private readonly replies: Replies;
+  private latest?: Work;
   private text = "";
   private textLength = 0;
 
@@ -52,10 +53,12 @@ export class AgentDriver {
 
   async prompt(text: string, cancelled: Promise<never>, work: Work): Promise<JsonObject> {
     const { turns } = this.run.analysis;
-    const { toolCalls, attachments } = this.stream.conversation;
-    const [earlierCalls, earlierAttachments] = [toolCalls.length, attachments.length];
-    [this.text, this.textLength] = ["", 0];
-    work.soFar = () => ({ text: this.text, text_length: this.textLength, tool_calls: toolCalls.slice(earlierCalls) });
+    const { conversation } = this.stream;
+    const { toolCalls, attachments } = conversation;
+    // A session may last for days, and only the latest turn is ever shown from here.
+    for (const earlier of [conversation.turns, toolCalls, attachments]) earlier.length = 0;
+    [this.text, this.textLength, this.latest] = ["", 0, work];
+    work.soFar = () => ({ text: this.text, text_length: this.textLength, tool_calls: [...toolCalls] });
     await this.stream.runTurn(
       this.session,
       text,
@@ -64,11 +67,16 @@ export class AgentDriver {
     if (turns.running) await this.outlastCancel();
     return {
       ...work.soFar(),
-      attachments: attachments.slice(earlierAttachments),
+      attachments: [...attachments],
       stop_reason: turns.current?.stopReason ?? null,
       cancelled: work.cancelled || undefined,
       line: turns.current?.prompt.entry.line,
     };
+  }
+
+  /** The work whose turn is running. */
+  get turn(): Work | undefined {
+    return this.latest?.running ? this.latest : undefined;
   }
 
   /** No other turn can start while the agent is still at one that was cancelled. */

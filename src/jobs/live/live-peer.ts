@@ -2,7 +2,9 @@ import { setMaxListeners } from "node:events";
 import type { PermissionOption } from "../../acp/permission.ts";
 import type { Finding } from "../../analysis/findings.ts";
 import { Status } from "../../analysis/status/status.ts";
+import { UsageError } from "../../base/errors.ts";
 import { settlesWithin, unlessAborted } from "../../base/race.ts";
+import { formatCount } from "../../base/wording.ts";
 import { embeddable } from "../../json/printable.ts";
 import { RawJson } from "../../json/stringify.ts";
 import type { JsonObject } from "../../json/value.ts";
@@ -23,7 +25,8 @@ import { type AgentChoices, AgentDriver } from "./agent-driver.ts";
 import { type Asked, type Decision, Questions } from "./questions.ts";
 import { type Perform, Work } from "./work.ts";
 
-const KEPT_WORKS = 50;
+const MAX_RUNNING = 1000;
+const KEPT_OUTCOMES = 100;
 const CANCEL_WAIT_MS: Record<Haste, number> = { patient: 2000, hurried: 200 };
 // Both protocols spell it this way.
 const CAPABILITIES = new RawJson('{"elicitation":{"form":{}}}');
@@ -49,7 +52,7 @@ export class LivePeer {
   status!: Status;
   driver!: McpSession | AgentDriver;
   alive = false;
-  readonly works: Work[] = [];
+  readonly running = new Set<Work>();
   /** The number of the latest work. */
   workCount = 0;
   readonly questions = new Questions();
@@ -57,6 +60,7 @@ export class LivePeer {
   ended!: Promise<unknown>;
   /** For each finding, the `workCount` when it was last sighted. */
   private readonly sighted = new Map<Finding, number>();
+  private readonly finished: Work[] = [];
   private release = (): void => {};
   private readonly sleepers = new Set<() => void>();
 
@@ -75,23 +79,28 @@ export class LivePeer {
     return live;
   }
 
-  get running(): Work[] {
-    return this.works.filter(({ running }) => running);
+  /** By default the latest. */
+  work(id = this.workCount): Work | undefined {
+    return [...this.running, ...this.finished].find((work) => work.id === id);
   }
 
   start(title: string, perform: Perform): Work {
+    const { running, finished } = this;
+    if (running.size >= MAX_RUNNING) {
+      throw new UsageError(`${formatCount(MAX_RUNNING)} requests are running, which is the limit. Cancel some first.`);
+    }
     const work = new Work(++this.workCount, title, (cancelled, self) =>
       perform(cancelled, self).catch(async (error) => {
         throw error instanceof RunStopped || error instanceof PeerGone ? await this.whyFailed(self.id) : error;
       }),
     );
-    while (this.works.length >= KEPT_WORKS) {
-      const stale = this.works.findIndex(({ running }) => !running);
-      if (stale < 0) break;
-      this.works.splice(stale, 1);
-    }
-    this.works.push(work);
-    void work.settled.then(() => this.wake());
+    running.add(work);
+    void work.settled.then(() => {
+      running.delete(work);
+      if (finished.push(work) > KEPT_OUTCOMES) finished.shift();
+      this.questions.release(work);
+      this.wake();
+    });
     return work;
   }
 
@@ -114,7 +123,9 @@ export class LivePeer {
   async cancel(works: Work[], haste: Haste = "patient"): Promise<void> {
     for (const work of works) work.cancel();
     // The peer must hear of the cancel before its questions are withdrawn.
-    setImmediate(() => this.wake());
+    setImmediate(() => {
+      for (const work of works) this.questions.release(work);
+    });
     await settlesWithin(Promise.all(works.map(({ settled }) => settled)), CANCEL_WAIT_MS[haste]);
   }
 
@@ -129,7 +140,7 @@ export class LivePeer {
   }
 
   async close(haste: Haste = "patient"): Promise<void> {
-    await this.cancel(this.running, haste);
+    await this.cancel([...this.running], haste);
     this.release();
     void this.driver.peer.connection.transport.close(haste);
     await this.ended;
@@ -196,21 +207,20 @@ export class LivePeer {
   }
 
   private async elicit(params: JsonObject): Promise<JsonObject> {
-    const shown = embeddable(
-      this.run.recorder.redactor?.maskJson({ value: params, source: JSON.stringify(params) }) ?? JSON.stringify(params),
-    );
+    const source = JSON.stringify(params);
+    const shown = embeddable(this.run.recorder.redactor?.maskJson({ value: params, source }) ?? source);
     return ((await this.ask({ kind: "elicitation", params: shown })) as JsonObject) ?? { action: "cancel" };
   }
 
-  private ask(asked: Asked): Promise<Decision> {
-    const turn = this.running.find(({ soFar }) => soFar);
+  private async ask(asked: Asked): Promise<Decision> {
+    const turn = this.driver instanceof AgentDriver ? this.driver.turn : undefined;
+    if (turn?.cancelled) return undefined;
     const decided = this.questions.ask(asked, turn ? [turn] : this.running);
     this.wake();
     return decided;
   }
 
   private wake(): void {
-    this.questions.withdrawUnneeded();
     for (const check of this.sleepers) check();
   }
 }

@@ -1,6 +1,9 @@
 import type { PermissionOption } from "../../acp/permission.ts";
-import type { RawJson } from "../../json/stringify.ts";
+import { type RawJson, stringify } from "../../json/stringify.ts";
 import type { Work } from "./work.ts";
+
+const MAX_OPEN = 100;
+const MAX_LENGTH = 2 ** 20;
 
 export type Asked =
   { kind: "permission"; title: string; options: PermissionOption[] } | { kind: "elicitation"; params: RawJson };
@@ -13,8 +16,8 @@ export type Decision = number | { action: string; content?: RawJson } | undefine
 
 interface Open {
   question: Question;
-  /** The wire does not say which work asks, so these are all that may have. */
-  askers: Work[];
+  /** The wire does not say which work asks, so these are all that may have, and that still run. */
+  askers: Set<Work>;
   settle(decision: Decision): void;
 }
 
@@ -26,13 +29,15 @@ export class Questions {
   /** All that are open, or those that `work` may be waiting on. */
   list(work?: Work): Question[] {
     return [...this.open.values()]
-      .filter(({ askers }) => !work || askers.length === 0 || askers.includes(work))
+      .filter(({ askers }) => !work || askers.size === 0 || askers.has(work))
       .map(({ question }) => question);
   }
 
-  ask(asked: Asked, askers: Work[]): Promise<Decision> {
+  /** One that is past a limit is withdrawn from at once. */
+  async ask(asked: Asked, askers: Iterable<Work>): Promise<Decision> {
+    if (this.open.size >= MAX_OPEN || stringify(asked).length > MAX_LENGTH) return undefined;
     const id = ++this.count;
-    return new Promise((settle) => this.open.set(id, { question: { id, ...asked }, askers, settle }));
+    return new Promise((settle) => this.open.set(id, { question: { id, ...asked }, askers: new Set(askers), settle }));
   }
 
   /** Returns the works that may have waited for it. */
@@ -40,15 +45,12 @@ export class Questions {
     const { askers = [], settle } = this.open.get(id) ?? {};
     this.open.delete(id);
     settle?.(decision);
-    return askers.filter(({ running }) => running);
+    return [...askers];
   }
 
-  /** Withdraws from those whose answer no work needs any more. */
-  withdrawUnneeded(): void {
-    for (const [id, { askers }] of this.open) {
-      if (askers.length > 0 && askers.every(({ running, cancelled }) => cancelled || !running))
-        this.answer(id, undefined);
-    }
+  /** Withdraws from those that only this work still needed. */
+  release(work: Work): void {
+    for (const [id, { askers }] of this.open) if (askers.delete(work) && askers.size === 0) this.answer(id, undefined);
   }
 
   withdrawAll(): void {

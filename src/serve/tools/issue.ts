@@ -22,7 +22,9 @@ export const issueCreate = defineTool({
   output: { path: z.string() },
   async run({ title, expected, actual, ...source }, { studio, signal }) {
     const recording = studio.recordingOf(source);
-    const report = renderBugReport(await bugReport(recording, { title, expected, actual }, {}, signal));
+    const report = renderBugReport(
+      await studio.reads(() => bugReport(recording, { title, expected, actual }, {}, signal)),
+    );
     const folder = path.join(studio.out, "issues");
     writing(folder, () => createOutputFolder(folder));
     // Not named after its title, which may hold a secret.

@@ -83,11 +83,7 @@ export const restart = defineTool({
       held.busy = undefined;
     }
     const previous_jsonl = before.run.file.path;
-    const { same, changes } = await diff(
-      { a: previous_jsonl, b: held.jsonl, redact: studio.options.redact },
-      {},
-      signal,
-    );
+    const { same, changes } = await studio.read(diff, { a: previous_jsonl, b: held.jsonl }, signal);
     const known = new Set(before.run.analysis.surface.lists.tools?.map((tool) => JSON.stringify(tool)));
     const peer = describePeer(held, (tool) => !known.has(JSON.stringify(tool)));
     return { same, changes, previous_jsonl, ...peer };

@@ -54,7 +54,7 @@ export const handles = defineTool({
         target: live.run.plan.target.id,
         protocol: live.driver.peer.dialect.protocol,
         alive: live.alive,
-        running: live.running.map(({ id: work, title }) => ({ work, title })),
+        running: [...live.running].map(({ id: work, title }) => ({ work, title })),
         jsonl,
       })),
       recordings: recordings.slice(0, RECORDINGS_LISTED),

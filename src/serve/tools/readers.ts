@@ -50,7 +50,7 @@ export const trace = defineTool({
   async run({ handle, recording, method, direction, offset, ...filters }, { studio, signal }) {
     const file = studio.recordingOf({ handle, recording });
     const chosen = { method: method === undefined ? undefined : [method].flat(), direction: direction && [direction] };
-    const found = await traceJob({ ...filters, ...chosen, file, redact: studio.options.redact }, {}, signal);
+    const found = await studio.read(traceJob, { ...filters, ...chosen, file }, signal);
     const [whole] = found.steps;
     if (filters.line !== undefined && whole) {
       let end = offset + FRAME_PART_LENGTH;
@@ -91,11 +91,7 @@ export const lint = defineTool({
   },
   async run(args, { studio, signal }) {
     const jsonl = studio.recordingOf(args);
-    const { ok, findings } = await lintJob(
-      { files: [jsonl], ignore: args.ignore, redact: studio.options.redact },
-      {},
-      signal,
-    );
+    const { ok, findings } = await studio.read(lintJob, { files: [jsonl], ignore: args.ignore }, signal);
     const hidden = { error: ["warning", "info"], warning: ["info"], info: [] as string[] }[args.severity];
     const [shown, more] = page(
       findings.filter(({ severity }) => !hidden.includes(severity)),
@@ -122,8 +118,8 @@ export const diff = defineTool({
   async run(args, { studio, signal }) {
     const fileOf = (name: string): string =>
       studio.recordingOf(/^h\d+$/.test(name) ? { handle: name } : { recording: name });
-    const options = { a: fileOf(args.a), b: fileOf(args.b), ignore: args.ignore, redact: studio.options.redact };
-    const { changes, volatile, not_compared, ...summary } = await diffJob(options, {}, signal);
+    const options = { a: fileOf(args.a), b: fileOf(args.b), ignore: args.ignore };
+    const { changes, volatile, not_compared, ...summary } = await studio.read(diffJob, options, signal);
     const [shown, more] = page(changes, args, "changes");
     return {
       ...summary,

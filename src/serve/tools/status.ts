@@ -24,14 +24,11 @@ export const status = defineTool({
     const file = studio.recordingOf(args);
     const held = args.handle === undefined ? undefined : studio.handle(args.handle);
     if (held?.live.run.file.path !== file) {
-      return {
-        handle: held?.id,
-        running: held && false,
-        ...(await statusOfFile({ file, redact: studio.options.redact }, {}, signal)),
-      };
+      const report = await studio.read(statusOfFile, { file }, signal);
+      return { handle: held?.id, running: held && false, ...report };
     }
     const { id, live } = held;
-    const meant = args.work === undefined ? live.works.at(-1) : workOf(held, args.work);
+    const meant = args.work === undefined ? live.work() : workOf(held, args.work);
     if (meant && args.wait_ms > 0) await live.waitFor([meant], args.wait_ms);
     return {
       handle: id,

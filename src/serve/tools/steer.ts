@@ -87,7 +87,7 @@ export const cancel = defineTool({
   async run({ handle: id, work: number }, { studio }) {
     const held = studio.handle(id);
     const { live } = held;
-    const works = (number === undefined ? live.works : [workOf(held, number)]).filter(({ running }) => running);
+    const works = number === undefined ? [...live.running] : [workOf(held, number)].filter(({ running }) => running);
     await live.cancel(works);
     return { handle: id, stopped: works.map((each) => ({ ...describeWork(id, live, each), ...each.outcome })) };
   },
