@@ -113,7 +113,7 @@ export function addFlags(command: Command, names: FlagName[], reworded: Reworded
 export function addTarget(command: Command, { only, more = [] }: { only?: Protocol; more?: FlagName[] } = {}): Command {
   command
     .usage(`[options] <name | --exec 'cmd args'${only === "acp" ? "" : " | --url URL"} | -- cmd args>`)
-    .argument("[name]", "a target from `wiredbg list`");
+    .argument("[name]", `a target from \`wiredbg list\`${only === "acp" ? "" : ", or a URL"}`);
   return hideFlags(addFlags(command, [...ONE_PEER, ...more]), only ? POINTLESS[only] : []);
 }
 

@@ -109,7 +109,8 @@ async function registeredTargets({ names, config }: MatrixOptions): Promise<Targ
 function inShard(targets: Target[], shard: MatrixOptions["shard"]): Target[] {
   if (!shard) return targets;
   const ids = targets.map(({ id }) => id).sort();
-  return targets.filter(({ id }) => ids.indexOf(id) % shard.count === shard.index - 1);
+  const dealt = new Set(ids.filter((_, place) => place % shard.count === shard.index - 1));
+  return targets.filter(({ id }) => dealt.has(id));
 }
 
 async function probeOne(

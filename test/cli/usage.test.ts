@@ -114,3 +114,8 @@ test("--format json is --json, wherever there is a --format for the result", asy
     expect(JSON.parse((await box.run([...args, "--format", "junit", "--json"])).stdout)).toHaveProperty("ok");
   }
 });
+
+test("a URL may stand in place of a name", async ({ box }) => {
+  const run = await box.json(["probe", "http://127.0.0.1:1/mcp"]);
+  expect([run.code, run.meta("start").url]).toEqual([1, "http://127.0.0.1:1/mcp"]);
+});

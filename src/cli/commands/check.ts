@@ -26,7 +26,7 @@ export const CHECK: CommandSpec = {
           import("../../jobs/check/check.ts"),
           import("../../render/checks.ts"),
         ]);
-        const target = await resolveTarget({ ...flags, name, argv });
+        const target = await resolveTarget({ ...flags, nameOrUrl: name, argv });
         const prompts = await readPrompts(flags, signal);
         progress(`starting ${target.id}…`);
         const sink = { ...(await runSink(flags)), checking: (id: string) => progress(`checking ${id}…`) };

@@ -51,7 +51,7 @@ export const EXPLORE: CommandSpec = {
         import("../../render/explore/summary.ts"),
         import("../../render/explore/test-report.ts"),
       ]);
-      const target = await resolveTarget({ ...flags, name, argv: invocation.argv });
+      const target = await resolveTarget({ ...flags, nameOrUrl: name, argv: invocation.argv });
       const { context, stepTimeout } = flags;
       const ollama = flags.llm ? { ...ollamaSettings(flags), context, stepTimeout } : undefined;
       checkWritable(flags.report);

@@ -25,7 +25,7 @@ export const MCP_PROBE: CommandSpec = {
       async (name: string | undefined, flags: RunFlags & McpProbeOptions) => {
         const { argv, signal } = invocation;
         const { mcpProbe } = await import("../../jobs/mcp-probe.ts");
-        const target = await resolveTarget({ ...flags, name, argv });
+        const target = await resolveTarget({ ...flags, nameOrUrl: name, argv });
         const prompts = await readPrompts(flags, signal);
         progress(`probing ${target.id}…`);
         const printer = new ReplyPrinter(false);

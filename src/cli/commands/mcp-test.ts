@@ -78,7 +78,11 @@ async function targetOf(
   if (serverCommand !== undefined && argv) throw new UsageError("Give --server-command or -- cmd args, not both.");
   if ([name, argv, serverCommand, flags.exec, flags.url, flags.config].every((way) => way === undefined))
     return undefined;
-  return resolveTarget({ ...flags, name, argv: serverCommand === undefined ? argv : [serverCommand, ...serverArg] });
+  return resolveTarget({
+    ...flags,
+    nameOrUrl: name,
+    argv: serverCommand === undefined ? argv : [serverCommand, ...serverArg],
+  });
 }
 
 /** With no target, wiredbg tests itself. */

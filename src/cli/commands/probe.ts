@@ -16,7 +16,7 @@ export const PROBE: CommandSpec = {
     addTarget(command).action(async (name: string | undefined, flags: RunFlags & ProbeOptions) => {
       const { argv, signal } = invocation;
       const { probe } = await import("../../jobs/probe.ts");
-      const target = await resolveTarget({ ...flags, name, argv });
+      const target = await resolveTarget({ ...flags, nameOrUrl: name, argv });
       progress(`probing ${target.id}…`);
       const result = await probe(target, flags, await runSink(flags), signal);
       conclude(result, flags, () => renderSurface(result) + renderOutcome(result), ["ok", "auth_required"]);

@@ -45,7 +45,7 @@ export async function presentTurns(
   { argv, signal }: Invocation,
   printer: ReplyPrinter,
 ): Promise<void> {
-  const target = await resolveTarget({ ...flags, name, argv });
+  const target = await resolveTarget({ ...flags, nameOrUrl: name, argv });
   const prompts = await readPrompts(flags, signal);
   progress(`starting ${target.id}…`);
   const result = await job(target, { ...flags, prompts }, await replySink(flags, printer), signal);

@@ -17,7 +17,7 @@ export const RECORD: CommandSpec = {
   define(command, invocation) {
     command
       .usage("[options] <name | --exec 'cmd args' | --url URL --listen PORT | -- cmd args>")
-      .argument("[name]", "a target from `wiredbg list`")
+      .argument("[name]", "a target from `wiredbg list`, or a URL")
       .optionsGroup("Proxy:")
       .option("--listen <port>", "for a URL: the port on loopback where clients reach it (0: any free one)", port);
     addFlags(
@@ -41,7 +41,7 @@ export const RECORD: CommandSpec = {
     ).action(async (name: string | undefined, flags: RecordFlags) => {
       const { argv, signal } = invocation;
       flags.out ??= stateFolder();
-      const target = await resolveTarget({ ...flags, name, argv });
+      const target = await resolveTarget({ ...flags, nameOrUrl: name, argv });
       const sink = mirror(flags.verbose);
       if (target.remote || flags.listen !== undefined) {
         const { recordHttp } = await import("../../jobs/record-http/record-http.ts");

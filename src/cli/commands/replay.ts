@@ -75,8 +75,7 @@ async function against(
   const { renderAgainst } = await import("../../render/against.ts");
   const named = typeof flags.against === "string" ? flags.against : undefined;
   if (named && name) throw new UsageError(`Give one target, not both ${named} and ${name}.`);
-  const choice = named && /^https?:\/\//.test(named) ? { url: named } : { name: named ?? name };
-  const target = await resolveTarget({ ...flags, ...choice, argv });
+  const target = await resolveTarget({ ...flags, nameOrUrl: named ?? name, argv });
   progress(`replaying to ${target.id}…`);
   const result = await replayAgainst(file, target, flags, await runSink(flags), signal);
   conclude(result, { ...flags, strict: true }, () => renderAgainst(result));

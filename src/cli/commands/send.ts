@@ -39,7 +39,7 @@ export const SEND: CommandSpec = {
       if (fromStdin && flags.permission === "ask")
         throw new UsageError("stdin cannot serve both lines and --permission ask.");
       const { send } = await import("../../jobs/send/send.ts");
-      const target = await resolveTarget({ ...flags, name, argv: invocation.argv });
+      const target = await resolveTarget({ ...flags, nameOrUrl: name, argv: invocation.argv });
       if (fromStdin && process.stdin.isTTY) note("Type one JSON-RPC message a line, and Ctrl-D to end.");
       const sink = { ...(await runSink(flags)), received: flags.json ? undefined : printerFor(flags) };
       const options = { ...flags, lines: fromStdin ? stdinLines() : undefined };
