@@ -2,7 +2,6 @@ import { Analysis } from "../analysis/analysis.ts";
 import type { Side } from "../analysis/observer.ts";
 import type { FailureStatus } from "../analysis/rule.ts";
 import { log } from "../base/log.ts";
-import { settlesWithin, unlessAborted } from "../base/race.ts";
 import { embeddable } from "../json/printable.ts";
 import { HttpTransport } from "../mcp/http/transport.ts";
 import type { Entry } from "../recording/entry.ts";
@@ -13,8 +12,8 @@ import { Connection } from "../wire/connection.ts";
 import type { Launch } from "../wire/spawn-error.ts";
 import { StdioTransport } from "../wire/stdio-transport.ts";
 import type { RunOptions, RunSink } from "./options.ts";
+import { overloadIn } from "./overloads.ts";
 import { Recording } from "./recording.ts";
-import { unreadableAnswer } from "./unreadable-answer.ts";
 import { type LimitKind, Watchdog } from "./watchdog.ts";
 import { checkWorkdir, createWorkdir, leaveWorkdir, type Workdir } from "./workdir.ts";
 
@@ -167,7 +166,13 @@ export class Run {
 
   /** Whether `event` settles within `ms`. Throws once the run has stopped. */
   waitFor(event: Promise<unknown>, ms: number): Promise<boolean> {
-    return settlesWithin(unlessAborted(event, this.stopped), ms).finally(() => this.stopped.throwIfAborted());
+    let timer: NodeJS.Timeout;
+    const settled = new Promise<boolean>((resolve) => {
+      timer = setTimeout(resolve, ms, false);
+      const settle = (): void => resolve(true);
+      event.then(settle, settle);
+    });
+    return this.guard(settled, () => clearTimeout(timer));
   }
 
   /** Settles when no ACP turn is running, or the peer has gone. */
@@ -232,10 +237,8 @@ export class Run {
     for (const check of this.waiters) check();
     if (entries[0]?.direction !== "received") return;
     this.watchdog.heard();
-    for (const entry of entries) {
-      const problem = unreadableAnswer(entry);
-      if (problem) this.giveUp(problem, { side: "peer", hint: "Have the peer send less at once." });
-    }
+    const overload = overloadIn(entries, this.connections[entries[0].conn - 1]);
+    if (overload) this.giveUp(overload.message, { side: "peer", hint: overload.hint });
   }
 
   private timeOut(limit: LimitKind, ms: number): void {

@@ -3,6 +3,7 @@ import path from "node:path";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { formatSize } from "../base/wording.ts";
 import type { JsonObject } from "../json/value.ts";
+import { makeFolder } from "../recording/recording-file.ts";
 import { type Answer, refusal } from "../wire/answer.ts";
 import { ERROR_CODES } from "../wire/message.ts";
 
@@ -24,7 +25,7 @@ export function writeTextFile(workdir: string, { path: wanted, content }: JsonOb
   return serve(() => {
     if (typeof content !== "string") throw new Refused("content must be a string");
     const file = confine(workdir, wanted);
-    fs.mkdirSync(path.dirname(file), { recursive: true });
+    makeFolder(path.dirname(file));
     fs.writeFileSync(file, content);
     return {};
   });

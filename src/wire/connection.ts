@@ -17,6 +17,7 @@ export class Connection {
   /** How many pauses are not yet over. */
   pauses = 0;
   private owed = 0;
+  private readonly answers: string[] = [];
   private readonly waiting = new Map<string, { resolve(response: Message): void; reject(error: Error): void }>();
 
   constructor(
@@ -107,7 +108,15 @@ export class Connection {
     const responses = await Promise.all(requests.map((request) => respond(request, this.onRequest)));
     this.owed--;
     const line = responses.filter(Boolean).join(",");
-    if (line) this.transport.send(asBatch ? `[${line}]` : line);
+    if (line && this.answers.push(asBatch ? `[${line}]` : line) === 1) queueMicrotask(() => this.sendAnswers());
+  }
+
+  /** The answers to one read go out together, or a flood of requests would cost two writes each. */
+  private sendAnswers(): void {
+    const { transport } = this;
+    const lines = this.answers.splice(0);
+    if (transport.sendTogether) transport.sendTogether(lines);
+    else for (const line of lines) transport.send(line);
   }
 }
 

@@ -40,6 +40,14 @@ export class StdioTransport implements Transport {
     void this.sendBytes(Buffer.from(`${line}\n`), { deliberate });
   }
 
+  sendTogether(lines: string[]): void {
+    this.send(lines.join("\n"));
+  }
+
+  get unreadBytes(): number {
+    return this.child?.stdin.writableLength ?? 0;
+  }
+
   /** Sends exact bytes, with no LF added. They are recorded whole, then written in pieces that end at `cuts`. */
   async sendBytes(bytes: Buffer, options: { cuts?: number[]; deliberate?: boolean } = {}): Promise<void> {
     const { child, beforeSpawn } = this;

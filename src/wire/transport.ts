@@ -13,6 +13,10 @@ export interface Transport {
   onUnanswered?: (id: string) => void;
   /** `line` need not be JSON. */
   send(line: string, deliberate?: boolean): void;
+  /** Several lines in one write, where the transport is a stream. */
+  sendTogether?(lines: string[]): void;
+  /** What was sent and still waits in memory, because the peer does not read. */
+  readonly unreadBytes?: number;
   /** Stops reading, which makes the peer wait, until `ready` settles. */
   pauseUntil(ready: Promise<unknown>): void;
   close(haste: Haste): Promise<JsonObject>;

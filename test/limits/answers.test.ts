@@ -23,3 +23,12 @@ test("JSON in a flag has the same limit on nesting", async ({ box }) => {
   const run = await box.run(["send", "demo-mcp", "--method", "ping", "--params", "[".repeat(501) + "]".repeat(501)]);
   expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("nests deeper than 500 levels") });
 });
+
+test("a peer that asks without end, and reads no answer, is refused", async ({ box }) => {
+  const peer = box.peer(({ frame, fs }) => {
+    const request = `${frame({ id: "x".repeat(2 ** 20), method: "ping" })}\n`;
+    for (let count = 0; count < 200; count++) fs.writeFileSync(1, request);
+  });
+  const run = await box.run(["probe", "--json", "--protocol-version", "1", "--", ...peer], { capMb: 500 });
+  expect([run.code, JSON.parse(run.stdout).error]).toEqual([1, expect.stringContaining("more than 128 MiB unread")]);
+});
