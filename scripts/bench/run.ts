@@ -1,12 +1,10 @@
 // Usage: npm run bench [-- TEXT]   runs the scenarios whose name holds TEXT.
 import fs from "node:fs";
 import os from "node:os";
-import { measure, type Sample, type Scenario } from "./measure.ts";
+import { measure, median, type Sample, type Scenario } from "./measure.ts";
 
 const topics = fs.readdirSync(new URL("scenarios", import.meta.url)).map((file) => import(`./scenarios/${file}`));
 const scenarios: Scenario[] = (await Promise.all(topics)).flatMap(({ SCENARIOS }) => SCENARIOS);
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
 
 console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0]?.model}\n`);
 console.log("| Scenario | Tool | Median ms | Peak MB | Time against wiredbg |\n|---|---|--:|--:|--:|");
