@@ -63,7 +63,7 @@ const ROWS: Row[] = [
   own("send --method tools/list --protocol mcp -- PEER", "mcp"),
   own("explore --no-llm -- PEER", "mcp"),
   own("record --out . -- PEER"),
-  { name: "mcpsnoop", program: tool("MCPSNOOP", []), args: "-- PEER" },
+  { name: "mcpsnoop", program: tool("MCPSNOOP", []), args: "--trace-file trace.jsonl -- PEER" },
   own("replay FILE"),
   { ...own("replay FILE --against -- PEER"), name: "`replay --against`" },
   own("to-flow FILE", "mcp"),
