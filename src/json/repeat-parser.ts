@@ -21,15 +21,17 @@ export class RepeatParser {
   private misses = 0;
   private nextLesson = MISSES.beforeLearning;
 
+  constructor(private readonly parseAny = parseJson) {}
+
   readonly parse = (source: string): Json | undefined => {
-    if (source.length > MAX_SOURCE_LENGTH) return parseJson(source);
+    if (source.length > MAX_SOURCE_LENGTH) return this.parseAny(source);
     try {
       const value = this.parseByShape(source);
       if (value !== undefined) return { value, source };
     } catch {
       return undefined;
     }
-    const json = parseJson(source);
+    const json = this.parseAny(source);
     if (++this.misses >= MISSES.betweenReviews) this.review();
     else if (json && this.misses >= this.nextLesson) this.learn(source);
     return json;

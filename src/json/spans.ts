@@ -30,7 +30,7 @@ export function decodeString(source: string, { start, end }: Span): string {
 }
 
 /** Visits the members or elements of the outermost value. Each span includes the white space around it. */
-function eachChild(source: string, visit: (key: string | number, start: number, end: number) => void): void {
+export function eachChild(source: string, visit: (key: string | number, start: number, end: number) => void): void {
   let count = 0;
   let depth = 0;
   let start = 0;
@@ -103,16 +103,17 @@ export function eachString(source: string, visit: (span: Span, path: Readonly<Pa
   }
 }
 
-/** Maps ascending offsets in a decoded string to offsets in the source of the literal that starts at `start`. */
-export function sourceOffsets(source: string, start: number): (decodedOffset: number) => number {
-  let at = start + 1;
-  let decoded = 0;
+/** Maps ascending offsets in a decoded string to offsets in the source of its literal. */
+export function sourceOffsets(literal: string): (decodedOffset: number) => number {
+  let shift = 1;
+  let backslash = literal.indexOf("\\");
   return (offset) => {
-    for (; decoded < offset; decoded++) {
-      if (source.charCodeAt(at) !== BACKSLASH) at++;
-      else at += source[at + 1] === "u" ? 6 : 2;
+    while (backslash >= 0 && backslash < offset + shift) {
+      const length = literal[backslash + 1] === "u" ? 6 : 2;
+      shift += length - 1;
+      backslash = literal.indexOf("\\", backslash + length);
     }
-    return at;
+    return offset + shift;
   };
 }
 
@@ -144,6 +145,8 @@ export function rewrite(
 
 /** Takes any text, so that it can be asked before a parse. */
 export function nestsDeeperThan(source: string, limit: number): boolean {
+  // Most texts have too few brackets to need a closer look.
+  if (source.length <= 2 * limit || countUpTo(limit, "{", source) + countUpTo(limit, "[", source) < limit) return false;
   let depth = 0;
   for (let at = 0; at < source.length; at++) {
     const code = source.charCodeAt(at);
@@ -152,4 +155,10 @@ export function nestsDeeperThan(source: string, limit: number): boolean {
     else if (opens(code) && ++depth > limit) return true;
   }
   return false;
+}
+
+function countUpTo(most: number, character: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0 && count < most; at = text.indexOf(character, at + 1)) count++;
+  return count;
 }

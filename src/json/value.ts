@@ -12,12 +12,16 @@ export interface Json<T = unknown> {
 }
 
 export function nestsTooDeep(source: string): boolean {
-  return source.length > 2 * MAX_DEPTH && nestsDeeperThan(source, MAX_DEPTH);
+  return nestsDeeperThan(source, MAX_DEPTH);
 }
 
 /** Undefined for text that is not JSON, or nests too deep. */
 export function parseJson(source: string): Json | undefined {
-  if (nestsTooDeep(source)) return undefined;
+  return parseToDepth(source, MAX_DEPTH);
+}
+
+export function parseToDepth(source: string, depth: number): Json | undefined {
+  if (nestsDeeperThan(source, depth)) return undefined;
   try {
     return { value: JSON.parse(source), source };
   } catch {

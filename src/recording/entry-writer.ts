@@ -1,8 +1,11 @@
 import fs from "node:fs";
+import type { Line } from "../framer/split-lines.ts";
 import type { Entry } from "./entry.ts";
 
 // Past this size, handing the kernel the original bytes beats copying them into a string.
 const SPLICE_BYTES = 64 * 1024;
+// Far quicker to ask than to have JSON.stringify find out.
+const NEEDS_ESCAPES = /[^ !#-[\]-\xff]/;
 
 /** Turns the entries of one read into bytes, and writes them with one call. */
 export class EntryWriter {
@@ -19,12 +22,16 @@ export class EntryWriter {
     if (conn > 1) this.head += `,"conn":${conn}`;
   }
 
-  /** The common case: the entry's frame is the line that was read, bytes `start` on of `block`. */
-  addVerbatim(entry: Entry, latin1: string, block: Buffer, start: number): void {
-    this.latin1 += this.head + flagsOf(entry) + frameKey(entry);
-    if (latin1.length < SPLICE_BYTES) this.latin1 += latin1;
-    else this.addBytes(block.subarray(start, start + latin1.length));
-    this.latin1 += "}\n";
+  /** The common cases: the entry's frame, or its line of stderr, is just as it was read from `block`. */
+  addVerbatim(entry: Entry, { latin1, start, end }: Line, block: Buffer): void {
+    this.latin1 += this.head + flagsOf(entry);
+    if (entry.direction === "stderr") {
+      this.latin1 += NEEDS_ESCAPES.test(latin1) ? `,"line":${JSON.stringify(latin1)}}\n` : `,"line":"${latin1}"}\n`;
+    } else if (latin1.length < SPLICE_BYTES) this.latin1 += `${frameKey(entry)}${latin1}}\n`;
+    else {
+      this.parts.push(Buffer.from(this.latin1 + frameKey(entry), "latin1"), block.subarray(start, end));
+      this.latin1 = "}\n";
+    }
   }
 
   add(entry: Entry, body = bodyOf(entry)): void {
@@ -51,11 +58,6 @@ export class EntryWriter {
 
   discard(): void {
     this.parts = [];
-    this.latin1 = "";
-  }
-
-  private addBytes(bytes: Buffer): void {
-    this.parts.push(Buffer.from(this.latin1, "latin1"), bytes);
     this.latin1 = "";
   }
 }

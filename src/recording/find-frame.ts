@@ -11,14 +11,14 @@ export function findFrame(text: string, parse = parseJson): (Json & { prefix?: s
   let start = 0;
   for (INVISIBLE.lastIndex = 0; INVISIBLE.test(text); ) start = INVISIBLE.lastIndex;
   const prefix = text.slice(0, start);
-  if (/^[ \t\r\n]*$/.test(prefix)) return parseContainer(text);
-  const json = parseContainer(text.slice(start));
+  if (/^[ \t\r\n]*$/.test(prefix)) return parseContainer(text, parse);
+  const json = parseContainer(text.slice(start), parse);
   return json && { ...json, prefix };
 }
 
 /** A failed parse is costly, so log lines such as "[info] ready" are told apart by their ends. */
-function parseContainer(text: string): Json | undefined {
+function parseContainer(text: string, parse: typeof parseJson): Json | undefined {
   const trimmed = text.trim();
   const ends = `${trimmed[0]}${trimmed.at(-1)}`;
-  return ends === "{}" || ends === "[]" ? parseJson(text) : undefined;
+  return ends === "{}" || ends === "[]" ? parse(text) : undefined;
 }

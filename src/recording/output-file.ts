@@ -13,7 +13,11 @@ export function checkWritable(file: string): void {
 }
 
 /** Writes a result, whole or in pieces, and keeps the file that was there under another name. */
-export function writeAside(file: string, content: string | Iterable<string>, note?: (text: string) => void): void {
+export function writeAside(
+  file: string,
+  content: string | Iterable<string | Buffer>,
+  note?: (text: string) => void,
+): void {
   writing(file, () => {
     makeFolder(path.dirname(file));
     const movedTo = moveAside(file);

@@ -84,13 +84,12 @@ class LineReader {
 
   private readBlock(bytes: Buffer): void {
     const { decoder, masker, visitor } = this;
-    masker?.begin(bytes);
     for (const line of splitLines(bytes)) {
       const entry = decoder.decode(line, ++this.lines);
       if (entry) {
         this.entries++;
         if (entry.direction === "meta") this.noteEvent(entry);
-        masker?.mask(entry, line);
+        masker?.mask(entry);
         visitor.entry(entry);
       } else if (line.text.trim() !== "") {
         const torn = line.eol === "none" && line.text.startsWith("{");

@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { type Block, MAX_LINE_BYTES } from "../framer/line-framer.ts";
 import { splitLines } from "../framer/split-lines.ts";
-import { replaceLoneSurrogates, stopsJq } from "../json/jq-limits.ts";
+import { parseForJq, replaceLoneSurrogates } from "../json/jq-limits.ts";
 import { RepeatParser } from "../json/repeat-parser.ts";
 import { RawJson, stringify } from "../json/stringify.ts";
-import { type Json, type JsonObject, parseJson } from "../json/value.ts";
+import type { Json, JsonObject } from "../json/value.ts";
 import { createEntry, type Direction, type Entry, roundMs } from "./entry.ts";
 import { EntryWriter } from "./entry-writer.ts";
 import { findFrame } from "./find-frame.ts";
@@ -34,7 +34,7 @@ export class Recorder {
   broken = false;
   private readonly writer: EntryWriter;
   private readonly started = performance.now();
-  private readonly parser = new RepeatParser();
+  private readonly parser = new RepeatParser(parseForJq);
   private lines = 0;
   private finished = false;
 
@@ -57,21 +57,19 @@ export class Recorder {
     const t = this.now();
     const entries: Entry[] = [];
     writer.begin({ t, direction, conn });
-    let suspect = redactor?.nextSuspect(bytes, 0) ?? -1;
-    for (const line of splitLines(bytes)) {
+    const lines = splitLines(bytes);
+    // One look at many short lines is quicker than one at each.
+    const suspect = redactor && (lines.length < 8 || redactor.isSuspect(bytes.toString("latin1")));
+    for (const line of lines) {
       const entry = createEntry(++this.lines, t, direction, conn);
       entry.size = line.end - line.start;
       entry.eol = line.eol;
       if (piece) entry.piece = true;
       if (deliberate) entry.deliberate = true;
       fill(entry, line.text, line.utf8 ? undefined : bytes.subarray(line.start, line.end), this.parser.parse);
-      if (redactor && suspect >= 0 && suspect < line.end) {
-        maskEntry(entry, redactor);
-        // Masking may have taught it a secret that the next lines repeat.
-        suspect = redactor.nextSuspect(bytes, line.end);
-      }
-      const verbatim = entry.text === undefined && entry.prefix === undefined && !entry.redacted;
-      if (verbatim) writer.addVerbatim(entry, line.latin1, bytes, line.start);
+      if (suspect) maskEntry(entry, redactor, this.parser.parse);
+      const verbatim = direction === "stderr" ? line.utf8 : entry.text === undefined && entry.prefix === undefined;
+      if (verbatim && !entry.redacted) writer.addVerbatim(entry, line, bytes);
       else writer.add(entry);
       entries.push(entry);
     }
@@ -129,22 +127,25 @@ export class Recorder {
 }
 
 /** Decides what the line is stored as: a frame, unless that would lose bytes or stop jq. */
-function fill(entry: Entry, text: string, notUtf8: Buffer | undefined, parse = parseJson): void {
-  const frame = entry.direction === "stderr" || entry.piece ? undefined : findFrame(text, parse);
+function fill(entry: Entry, text: string, notUtf8: Buffer | undefined, parse = parseForJq): void {
+  const mayBeFrame = entry.direction !== "stderr" && !entry.piece;
+  const plain = mayBeFrame ? findFrame(text, parse) : undefined;
+  const frame = plain ?? (mayBeFrame ? findFrame(text) : undefined);
   entry.json = frame;
   entry.prefix = frame?.prefix;
   if (notUtf8) entry.bytes = notUtf8;
-  if (!frame || notUtf8 || stopsJq(frame.source)) entry.text = text;
+  if (!plain || notUtf8 || replaceLoneSurrogates(text) !== text) entry.text = text;
 }
 
 function onOneLine({ value, source }: Json): Json {
   return { value, source: new RawJson(source.trim()).source };
 }
 
-export function maskEntry(entry: Entry, redactor: Redactor): void {
+export function maskEntry(entry: Entry, redactor: Redactor, parse = parseForJq): void {
   const { json, bytes, prefix = "" } = entry;
   // Read byte by byte, a line that is not UTF-8 keeps its bad bytes through masking.
   const text = bytes?.toString("latin1") ?? entry.text ?? prefix + json?.source;
+  if (!redactor.isSuspect(text)) return;
   const frame = json && !bytes ? { value: json.value, source: json.source, prefix } : findFrame(text);
   let masked = redactor.maskLine(text, frame);
   // JSON on stderr is no frame, so its keys and ids need not stay.
@@ -152,7 +153,7 @@ export function maskEntry(entry: Entry, redactor: Redactor): void {
   if (masked === text) return;
   const maskedBytes = bytes && Buffer.from(masked, "latin1");
   entry.text = undefined;
-  fill(entry, maskedBytes?.toString() ?? masked, maskedBytes);
+  fill(entry, maskedBytes?.toString() ?? masked, maskedBytes, parse);
   entry.redacted = true;
   entry.unmasked = json;
 }

@@ -1,4 +1,3 @@
-import type { Line } from "../../framer/split-lines.ts";
 import { childSpans, sourceAt } from "../../json/spans.ts";
 import { asObject } from "../../json/value.ts";
 import type { Entry } from "../entry.ts";
@@ -22,35 +21,14 @@ const REWRITTEN_KEYS = new Set<unknown>([
 /** Masks entries as they are read, as the recorder would have, unless their recording says that it did. */
 export class ReadMasker {
   private needed = true;
-  private block: Buffer = Buffer.alloc(0);
-  /** Where in the block a secret may next stand; undefined until it is looked for. */
-  private suspect?: number;
 
   constructor(private readonly redactor: Redactor) {}
 
-  /** The lines that follow are cut from `block`. */
-  begin(block: Buffer): void {
-    this.block = block;
-    this.suspect = undefined;
-  }
-
-  mask(entry: Entry, line: Line): void {
+  mask(entry: Entry): void {
     if (entry.event === "start") this.needed = asObject(entry.meta?.wiredbg).redact !== true;
     if (!this.needed) return;
     if (entry.meta) this.maskMeta(entry);
-    else if (this.isSuspect(entry, line)) this.maskContent(entry);
-    else return;
-    // Masking may have taught the redactor a secret that the next lines repeat.
-    this.suspect = undefined;
-  }
-
-  private isSuspect({ text, prefix }: Entry, { start, end }: Line): boolean {
-    // In the file, text is escaped or in base64, where the search would miss a secret.
-    if (text !== undefined) return this.redactor.nextSuspect(Buffer.from(text), 0) >= 0;
-    if (this.suspect === undefined || (this.suspect >= 0 && this.suspect < start)) {
-      this.suspect = this.redactor.nextSuspect(this.block, start);
-    }
-    return prefix !== undefined || (this.suspect >= 0 && this.suspect < end);
+    else this.maskContent(entry);
   }
 
   private maskContent(entry: Entry): void {
@@ -58,7 +36,7 @@ export class ReadMasker {
     if (!json && text === undefined) return;
     maskEntry(entry, this.redactor);
     if (body !== undefined) entry.body = this.redactor.maskLine(body, findFrame(body));
-    if (entry.json !== json || entry.text !== text || entry.body !== body) rewrite(entry, bodyOf(entry));
+    if (entry.json !== json || entry.text !== text || entry.body !== body) restate(entry);
   }
 
   private maskMeta(entry: Entry): void {
@@ -66,11 +44,12 @@ export class ReadMasker {
     const masked = this.redactor.maskJson({ source, value: entry.meta });
     if (masked === source) return;
     Object.assign(entry, { meta: asObject(JSON.parse(masked)), redacted: true });
-    rewrite(entry, `,"meta":${masked}`);
+    restate(entry, `,"meta":${masked}`);
   }
 }
 
-function rewrite(entry: Entry, body: string): void {
+/** Brings `stored` in line with an entry whose content has been masked. */
+export function restate(entry: Entry, body = bodyOf(entry)): void {
   const { stored = "" } = entry;
   const kept = childSpans(stored)
     .filter(({ key }) => !REWRITTEN_KEYS.has(key))

@@ -1,14 +1,18 @@
 /** A short ASCII string, matched without regard to case, whose presence makes a closer look worthwhile. */
 export interface Anchor<T> {
   text: string;
-  /** Must match the bytes from the anchor on. It weeds out chance hits, as in base64. */
+  /** A sticky pattern that must match from the anchor on. It weeds out chance hits, as in base64. */
   confirm?: RegExp;
   tag: T;
 }
 
 export const MIN_ANCHOR_LENGTH = 3;
 
-const CONFIRM_BYTES = 512;
+// Text is copied here a window at a time, one byte to a character, since bytes can be read four at once.
+// What is left from the text before, or cut from a wide character, can only make a false candidate.
+const WINDOW = 2 ** 14;
+const BYTES = Buffer.alloc(WINDOW + 16);
+const VIEW = new DataView(BYTES.buffer);
 const FOLDED_BYTES = [...Array(0x80).keys()].filter((byte) => fold(byte) === byte);
 // Characters of English, code and JSON, in steps that are each about twice as common as the one before.
 const BY_COMMONNESS = ["zqj", "x", "kv_=", "bywg-':/", 'fpmucdlh".\\', "rsnioat", "e "];
@@ -25,41 +29,40 @@ export class AnchorScanner<T> {
 
   add(anchor: Anchor<T>): void {
     const offset = rarestFour(anchor.text);
-    const four = fourAt(Buffer.from(anchor.text, "latin1"), offset);
+    const four = fold(Buffer.from(`${anchor.text}\0`, "latin1").readInt32LE(offset));
     if (anchor.text.length > 3) this.file(four, anchor, offset);
     // Any byte may follow a shorter one.
     else for (const next of FOLDED_BYTES) this.file(four | (next << 24), anchor, 0);
   }
 
-  /** The offset of the first anchor at or after `from`, or -1. */
-  first(bytes: Buffer, from: number): number {
-    return this.scan(bytes, from, (anchor, start) => matches(anchor, bytes, start));
+  hasAny(text: string): boolean {
+    return this.scan(text);
   }
 
-  /** The tags of all anchors in `bytes`. */
-  tagsIn(bytes: Buffer): Set<T> {
+  tagsIn(text: string): Set<T> {
     const tags = new Set<T>();
-    this.scan(bytes, 0, (anchor, start) => {
-      if (!tags.has(anchor.tag) && matches(anchor, bytes, start)) tags.add(anchor.tag);
-      return false;
-    });
+    this.scan(text, tags);
     return tags;
   }
 
-  private scan(bytes: Buffer, from: number, stopAt: (anchor: Anchor<T>, start: number) => boolean): number {
+  /** Without `tags` to fill, it stops at the first anchor. */
+  private scan(text: string, tags?: Set<T>): boolean {
     const { threes, fours, byFour } = this;
-    const { length } = bytes;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, length);
-    for (let block = skipClear(threes, view, from); block <= length; block = skipClear(threes, view, block + 8)) {
-      for (let at = Math.max(from, block - 1); at < block + 7 && at < length; at++) {
-        const four = at + 4 <= length ? fold(view.getInt32(at, true)) : fourAt(bytes, at);
-        if (fours[hash(four)] === 0) continue;
-        for (const { anchor, offset } of byFour.get(four) ?? []) {
-          if (at - offset >= from && stopAt(anchor, at - offset)) return at - offset;
+    for (let base = 0; base < text.length; base += WINDOW) {
+      const end = BYTES.write(text.slice(base, base + WINDOW + 3), "latin1") - 1;
+      for (let block = skipClear(threes, 0, end); block < end; block = skipClear(threes, block + 8, end)) {
+        for (let at = Math.max(0, block - 1); at < block + 7; at++) {
+          const four = fold(VIEW.getInt32(at, true));
+          if (fours[hash(four)] === 0) continue;
+          for (const { anchor, offset } of byFour.get(four) ?? []) {
+            if (tags?.has(anchor.tag) || !standsAt(anchor, text, base + at - offset)) continue;
+            if (!tags) return true;
+            tags.add(anchor.tag);
+          }
         }
       }
     }
-    return -1;
+    return false;
   }
 
   private file(four: number, anchor: Anchor<T>, offset: number): void {
@@ -87,16 +90,11 @@ function hashThree(four: number): number {
   return hash(four & 0x5f5f5f);
 }
 
-/** Zeros stand in for bytes past the end. */
-function fourAt(bytes: Buffer, at: number): number {
-  return fold(bytes.readUIntLE(at, Math.min(4, bytes.length - at)));
-}
-
-/** The hot loop: the start of the next eight bytes that may hold an anchor. It stops short of the end. */
-function skipClear(threes: Uint8Array, view: DataView, from: number): number {
-  const last = (view.byteLength - 10) | 0;
+/** The hot loop: the start of the next eight bytes that may hold an anchor. */
+function skipClear(threes: Uint8Array, from: number, end: number): number {
+  const view = VIEW;
   let at = from | 0;
-  for (; at <= last; at += 8) {
+  for (; at < end; at += 8) {
     const hits =
       (threes[hashThree(view.getInt32(at, true))] as number) |
       (threes[hashThree(view.getInt32(at + 2, true))] as number) |
@@ -118,9 +116,12 @@ function rarestFour(text: string): number {
   return best.offset;
 }
 
-function matches({ text, confirm }: Anchor<unknown>, bytes: Buffer, start: number): boolean {
-  for (let index = 0; index < text.length; index++) {
-    if ((((bytes[start + index] ?? 0) ^ text.charCodeAt(index)) & 0xdf) !== 0) return false;
+function standsAt({ text: anchor, confirm }: Anchor<unknown>, text: string, start: number): boolean {
+  if (start < 0 || start + anchor.length > text.length) return false;
+  for (let index = 0; index < anchor.length; index++) {
+    if (((text.charCodeAt(start + index) ^ anchor.charCodeAt(index)) & ~0x20) !== 0) return false;
   }
-  return !confirm || confirm.test(bytes.toString("latin1", start, start + CONFIRM_BYTES));
+  if (!confirm) return true;
+  confirm.lastIndex = start;
+  return confirm.test(text);
 }

@@ -1,10 +1,11 @@
 import { escapePattern } from "../../base/pattern.ts";
-import { holdsCredential, MIN_SECRET_LENGTH, readsAsCode, setsSecret } from "./names.ts";
+import { holdsCredential, MIN_SECRET_LENGTH, NAME_PARTS, readsAsCode, setsSecret } from "./names.ts";
 import type { Secret } from "./secret.ts";
 
 /** Finds one kind of secret in free text. It runs only on text that holds one of its anchors. */
 export interface Detector {
   anchors: string[];
+  /** As an `Anchor` has it. It must also match where the text stands inside a JSON string. */
   confirm?: RegExp;
   find(text: string): Secret[];
 }
@@ -23,55 +24,71 @@ function matchesOf(pattern: RegExp, text: string, label: string, accept?: typeof
 // In nested JSON, a URL or coloured output, the escape before a token ends in a letter or digit.
 const TOKEN_START = String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[0-9;]{0,16}m)`;
 
+const anyOf = (texts: string[]): string => `(?:${texts.map(escapePattern).join("|")})`;
+
 /** A vendor's token format. It is recognised afresh each time, so there is nothing to learn. */
-function shape(name: string, anchors: string[], body: RegExp, head = body): Detector {
-  const pattern = new RegExp(`${TOKEN_START}(?<value>${body.source})`, "gs");
-  return {
-    anchors,
-    confirm: new RegExp(`^(?:${head.source})`),
-    find: (text) => matchesOf(pattern, text, name).map((secret) => ({ ...secret, found: "shape" })),
+function shape(name: string, prefixes: string[], rest: RegExp): Detector {
+  const prefix = anyOf(prefixes);
+  // A pattern that starts with a look behind is tried at every offset; this one skips to its prefix.
+  const pattern = new RegExp(`${prefix}(?<=${TOKEN_START}${prefix})${rest.source}`, "gs");
+  const find = (text: string): Secret[] => {
+    const secrets: Secret[] = [];
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      secrets.push({ start: match.index, end: pattern.lastIndex, name, found: "shape" });
+    }
+    return secrets;
   };
+  return { anchors: prefixes, confirm: new RegExp(prefix + rest.source, "y"), find };
 }
 
 // Open-ended repeats are bounded throughout: a peer's text must not make a pattern quadratic.
 const TOKEN_SHAPES: Detector[] = [
-  shape("api-key", ["sk-"], /sk-(?=ant-|proj-|[\w-]{0,64}(?:[A-Z]|[a-z0-9]{16}))[\w-]{20,512}/),
-  shape("api-key", ["xai-", "gsk_"], /(?:xai-|gsk_)[A-Za-z0-9]{40,512}/),
-  shape("stripe-key", ["sk_live", "sk_test", "rk_live"], /[sr]k_(?:live|test)_[A-Za-z0-9]{16,512}/),
-  shape("github-token", ["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], /gh[pousr]_[A-Za-z0-9]{20,512}/),
-  shape("github-token", ["github_pat_"], /github_pat_\w{20,512}/),
-  shape("gitlab-token", ["glpat-"], /glpat-[\w-]{20,512}/),
-  shape("slack-token", ["xoxa", "xoxb", "xoxe", "xoxp", "xoxr", "xoxs"], /xox[abeprs]-[\w-]{10,512}/),
-  shape("aws-key-id", ["AKIA", "ASIA"], /A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9+/])/),
-  shape("google-key", ["AIza"], /AIza[\w-]{35}(?![A-Za-z0-9+/])/),
-  shape("google-token", ["ya29."], /ya29\.[\w.-]{20,4096}/),
-  shape("npm-token", ["npm_"], /npm_[A-Za-z0-9]{36,512}/),
-  shape("hugging-face-token", ["hf_"], /hf_[A-Za-z0-9]{30,512}/),
-  shape("jwt", [".eyJ"], /(?<![-_])eyJ[\w-]{8,4096}\.eyJ[\w-]{8,16384}\.[\w-]{0,4096}/, /\.eyJ[\w-]{8}/),
-  shape(
-    "private-key",
-    ["-----BEGIN"],
+  shape("api-key", ["sk-"], /(?=ant-|proj-|[\w-]{0,64}(?:[A-Z]|[a-z0-9]{16}))[\w-]{20,512}/),
+  shape("api-key", ["xai-", "gsk_"], /[A-Za-z0-9]{40,512}/),
+  shape("stripe-key", ["sk_live_", "sk_test_", "rk_live_", "rk_test_"], /[A-Za-z0-9]{16,512}/),
+  shape("github-token", ["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], /[A-Za-z0-9]{20,512}/),
+  shape("github-token", ["github_pat_"], /\w{20,512}/),
+  shape("gitlab-token", ["glpat-"], /[\w-]{20,512}/),
+  shape("slack-token", ["xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-", "xoxs-"], /[\w-]{10,512}/),
+  shape("aws-key-id", ["AKIA", "ASIA"], /[A-Z0-9]{16}(?![A-Za-z0-9+/])/),
+  shape("google-key", ["AIza"], /[\w-]{35}(?![A-Za-z0-9+/])/),
+  shape("google-token", ["ya29."], /[\w.-]{20,4096}/),
+  shape("npm-token", ["npm_"], /[A-Za-z0-9]{36,512}/),
+  shape("hugging-face-token", ["hf_"], /[A-Za-z0-9]{30,512}/),
+  {
+    ...shape("jwt", ["eyJ"], /(?<![-_]eyJ)[\w-]{8,4096}\.eyJ[\w-]{8,16384}\.[\w-]{0,4096}/),
+    // All JSON in base64 begins as a JWT does.
+    anchors: [".eyJ"],
+    confirm: /\.eyJ[\w-]{8}/y,
+  },
+  {
     // Its lines may have line numbers or a diff's marks between them, and the text may end before it does.
-    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:(?!-----END).){0,128}?[A-Za-z0-9+/=]{12,4096}){1,256}(?:.{0,128}?-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
-    /-----BEGIN [A-Z ]{0,20}PRIVATE/,
-  ),
+    ...shape(
+      "private-key",
+      ["-----BEGIN"],
+      / [A-Z ]{0,20}PRIVATE KEY-----(?:(?:(?!-----END).){0,128}?[A-Za-z0-9+/=]{12,4096}){1,256}(?:.{0,128}?-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
+    ),
+    confirm: /-----BEGIN [A-Z ]{0,20}PRIVATE/y,
+  },
 ];
 
-const TOKEN_PREFIX = TOKEN_SHAPES.flatMap(({ anchors }) => anchors.map(escapePattern)).join("|");
+const TOKEN_PREFIX = anyOf(TOKEN_SHAPES.flatMap(({ anchors }) => anchors));
 const OPEN_JWT = /eyJ[\w-]{0,512}(?:\.(?:ey?|eyJ[\w-]{0,16384})?)?/;
 /** An ending that begins as a vendor's token does, and may be too short yet to be found. */
-export const OPEN_TOKEN = new RegExp(`${TOKEN_START}(?:(?:${TOKEN_PREFIX})[\\w.-]{0,64}|${OPEN_JWT.source})$`);
+export const OPEN_TOKEN = new RegExp(`${TOKEN_START}(?:${TOKEN_PREFIX}[\\w.-]{0,64}|${OPEN_JWT.source})$`);
 
-const URL_PASSWORD = /:\/\/[^\s/:@"']{0,256}:(?<value>[^\s/?#"']{1,512})(?=@)/g;
+// biome-ignore-start lint/suspicious/noControlCharactersInRegex: a value ends where a colour or a window title does
+const URL_PASSWORD = /:\/\/[^\s/:@"']{0,256}:(?<value>[^\s\x07\x1b/?#"']{1,512})(?=@)/g;
 // A lone user name this long is a token, as in https://TOKEN@host.
 const URL_TOKEN = /:\/\/(?<value>[\w-]{20,512})(?=@)/g;
-const URL_PARAMETER = /[?&#](?<name>[\w.-]{1,64})=(?<value>[^\s&#"'<>\\]{1,4096})/g;
+const URL_PARAMETER = /[?&#](?<name>[\w.-]{1,64})=(?<value>[^\s\x07\x1b&#"'<>\\]{1,4096})/g;
 const BEARER = /\b[Bb]earer (?<value>[\w.~+/%|-]{12,8192}=?=?)/g;
 const AUTHORIZATION =
-  /\b(?<name>authorization)["']?: ?\[?["']?(?:bearer|basic|token|apikey|digest) (?<value>[^\s"'`\\${<]{4,8192})/gi;
-const HEADER = /(?<![\w-])(?<name>[\w-]{0,48}(?:authorization|-key|-token|-secret)): ?(?<value>[^\s"'`,;\\]{8,8192})/gi;
-const COOKIE = /\b(?<name>cookie): ?(?<value>[\w.-]{1,128}=[^\r\n"']{0,8192})/gi;
-const VARIABLE = /\b(?<name>[A-Z][A-Z0-9_]{0,64})=["']?(?<value>[^\s"'`\\]{8,4096})/g;
+  /\b(?<name>authorization)["']?: ?\[?["']?(?:bearer|basic|token|apikey|digest) (?<value>[^\s\x07\x1b"'`\\${<]{4,8192})/gi;
+const HEADER =
+  /(?<![\w-])(?<name>[\w-]{0,48}(?:authorization|-key|-token|-secret)): ?(?<value>[^\s\x07\x1b"'`,;\\]{8,8192})/gi;
+const COOKIE = /\b(?<name>cookie): ?(?<value>[\w.-]{1,128}=[^\r\n\x07\x1b"']{0,8192})/gi;
+const VARIABLE = /\b(?<name>[A-Z][A-Z0-9_]{0,64})=["']?(?<value>[^\s\x07\x1b"'`\\]{8,4096})/g;
 // JSON inside text: a logged frame, a torn one, a file that a tool read. The closing quote may be yet to come.
 const STRING = /"(?<value>(?:[^"\\\n]|\\.){1,8192})/.source;
 const JSON_MEMBER = new RegExp(`"(?<name>[\\w.-]{1,64})" ?: ?${STRING}`, "g");
@@ -79,10 +96,14 @@ const JSON_PAIR = new RegExp(`"name" ?: ?"(?<name>[\\w.-]{1,64})",\\s{0,64}"valu
 const JSON_FLAG = new RegExp(`"--(?<name>[\\w-]{1,64})",\\s{0,64}(?!"-)${STRING}`, "g");
 // The same as Node and Python print it.
 const DUMPED_MEMBER = /(?<![\w.-])(?<name>[\w.-]{1,64})'?: ?["'](?<value>[^"'\n]{8,8192})/g;
+// biome-ignore-end lint/suspicious/noControlCharactersInRegex: as above
 
-const NAME_ENDINGS = ["key", "oken", "cret", "sword", "sswd", "_pass", "phrase", "rization", "okie"];
-const namesFollowedBy = (...marks: string[]): string[] =>
-  NAME_ENDINGS.flatMap((end) => marks.map((mark) => end + mark));
+/** Anchors for the names of secrets that stand before one of `marks`. */
+const namesBefore = (...marks: string[]): string[] => [
+  ...NAME_PARTS.anywhere,
+  ...NAME_PARTS.last.flatMap((part) => marks.map((mark) => part + mark)),
+  ...[...marks, ..."s_-0123456789"].map((next) => `key${next}`),
+];
 
 const isMember: typeof setsSecret = (name, value) =>
   name === name.toUpperCase()
@@ -97,31 +118,30 @@ export const DETECTORS: Detector[] = [
   ...TOKEN_SHAPES,
   {
     anchors: ["://", ":\\/\\/"],
-    // Most URLs have neither a user nor a parameter that could be secret.
-    confirm:
-      /^[^\s"@?#]*(?:@|[?#][^\s"]*?(?:key|token|secret|pass|pwd|pat|auth|bearer|cred|dsn|sig|cookie))|^[^\s"]{512}/i,
-    find: (text) => [
-      ...matchesOf(URL_PASSWORD, text, "password"),
-      ...matchesOf(URL_TOKEN, text, "token"),
-      ...matchesOf(URL_PARAMETER, text, "", setsSecret),
-    ],
+    confirm: /:\\?\/\\?\/[^ "/?#@]*@/y,
+    find: (text) => [...matchesOf(URL_PASSWORD, text, "password"), ...matchesOf(URL_TOKEN, text, "token")],
   },
   { anchors: ["bearer "], find: (text) => matchesOf(BEARER, text, "Authorization", unlessCode(setsSecret)) },
   { anchors: ["rization"], find: (text) => matchesOf(AUTHORIZATION, text, "") },
   { anchors: ["okie:"], find: (text) => matchesOf(COOKIE, text, "") },
   {
-    anchors: namesFollowedBy(":", "'"),
-    confirm: /^\w+'?: ?\S{6}/,
+    anchors: namesBefore(":", "'"),
+    confirm: /[\w.-]{1,64}'?: ?(?:["']|\\"|[^ "']{8})/y,
     find: (text) => [HEADER, DUMPED_MEMBER].flatMap((pattern) => matchesOf(pattern, text, "", unlessCode(isMember))),
   },
   {
-    anchors: namesFollowedBy("="),
-    confirm: /^[A-Z_]+=/,
+    anchors: namesBefore("="),
+    confirm: /[A-Z][A-Z0-9_]{0,64}=/y,
     find: (text) => matchesOf(VARIABLE, text, "", unlessCode(setsSecret)),
   },
   {
-    anchors: namesFollowedBy('"', '\\"'),
-    confirm: /^\w+\\?"\s*[:,](?:\s|\\n)*\[?\\?"/,
+    anchors: namesBefore("="),
+    confirm: /(?<=(?:[?&#]|\\u0026)[\w.-]{0,64})[\w.-]{1,64}=/y,
+    find: (text) => matchesOf(URL_PARAMETER, text, "", setsSecret),
+  },
+  {
+    anchors: namesBefore('"', '\\"'),
+    confirm: /[\w.-]{1,64}\\?"\s*[:,](?:\s|\\[nrt]){0,64}(?:\[|\\?")/y,
     find: (text) => [...matchesOf(JSON_MEMBER, text, "", isMember), ...matchesOf(JSON_FLAG, text, "", setsSecret)],
   },
   { anchors: ['value"', 'value\\"'], find: (text) => matchesOf(JSON_PAIR, text, "", setsSecret) },

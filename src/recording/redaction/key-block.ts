@@ -1,9 +1,9 @@
 import { maskFor } from "./secret.ts";
 
-const UNFINISHED_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?!.*-----END)/s;
+const KEY_START = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----/;
 const FULL_LINE = /[A-Za-z0-9+/]{32,}={0,2}/g;
 /** The short line that ends a key, perhaps behind a log's prefix or in quotes. */
-const LAST_LINE = /(?<![^\s"'])[A-Za-z0-9+/]{2,31}={0,2}(?=(?:\\n)?["']?[ +,]*$)/;
+const LAST_LINE = /(?<![^\s"'])[A-Za-z0-9+/]{2,31}={0,2}(?=(?:\\n)?["']?[ +,]{0,8}$)/;
 // An encrypted key has two headers and a blank line before its body.
 const LINES_BEFORE_BODY = 4;
 
@@ -18,7 +18,7 @@ export class KeyBlock {
 
   /** Takes each line of plain text in turn. */
   mask(line: string): string {
-    if (UNFINISHED_KEY.test(line)) {
+    if (KEY_START.test(line.slice(line.lastIndexOf("-----END") + 1))) {
       [this.linesToWait, this.inBody] = [LINES_BEFORE_BODY, false];
       return line;
     }

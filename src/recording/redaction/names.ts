@@ -1,11 +1,15 @@
 const WORD_BREAK = /[^A-Za-z0-9]+|(?<=[a-z0-9])(?=[A-Z])/;
 
-const KEY_KINDS = "(?:api|access|account|secret|private|subscription)key";
-const CREDENTIAL = new RegExp(`(?:secret|secretid|password|passwd|passphrase|authorization|cookie|${KEY_KINDS})$`);
+const KEY_KINDS = "(?:api|access|account|secret|private|subscription)[^a-z]?key";
+const endsIn = (words: string): RegExp => new RegExp(`(?:${words})[^a-z]*$`, "i");
+const CREDENTIAL = endsIn(`secret(?:[^a-z]?id)?|password|passwd|pass[^a-z]?phrase|authorization|cookie|${KEY_KINDS}`);
+const TOKEN = endsIn("token");
 // Tokens that page, resume or track work are data.
-const BOOKKEEPING_TOKEN = /(?:progress|page|next|continuation|cursor|resume|resumption|cancel|cancellation|sync)token$/;
+const BOOKKEEPING_TOKEN = endsIn(
+  "(?:progress|page|next|continuation|cursor|resume|resumption|cancel|cancellation|sync)[^a-z]?token",
+);
 const LIKELY_LAST_WORD = /^(?:keys?|\w*(?<!by|com)pass|pwd|pat|auth|bearer|credentials?|dsn|sig|signature)$/;
-const LIKELY_ANYWHERE = new RegExp(`\\b(?:secret|password|passwd|token|${KEY_KINDS.replace(/key$/, " ?key")})\\b`);
+const LIKELY_ANYWHERE = new RegExp(`\\b(?:secret|password|passwd|token|${KEY_KINDS})\\b`);
 const DESCRIBES_A_SECRET =
   /^(?:file|path|dir|url|uri|endpoint|type|mode|method|name|id|limit|budget|count|ttl|header|var|stdin)$/;
 
@@ -17,11 +21,16 @@ const BASE64 = /^(?=.*\d)(?=.*[A-Z])[A-Za-z0-9+/]{32,}={0,2}$/;
 
 export const MIN_SECRET_LENGTH = 8;
 
+/** For quick searches: a secret's name holds one of these parts, or ends in one, or has `key` as a word. */
+export const NAME_PARTS = {
+  anywhere: ["token", "secret", "sword", "passwd", "phrase", "rization", "cookie", "credential"],
+  last: ["pass", "pwd", "pat", "auth", "bearer", "dsn", "sig", "signature"],
+};
+
 /** For JSON members, where `key` or `signature` is usually plain data: only names that leave no doubt. */
 export function holdsCredential(name: string, value: string): boolean {
-  const joined = name.toLowerCase().replace(/[^a-z]/g, "");
-  if (joined.endsWith("token")) return value.length >= MIN_SECRET_LENGTH && !BOOKKEEPING_TOKEN.test(joined);
-  return value !== "" && CREDENTIAL.test(joined) && !VERSION.test(value);
+  if (TOKEN.test(name)) return value.length >= MIN_SECRET_LENGTH && !BOOKKEEPING_TOKEN.test(name);
+  return value !== "" && CREDENTIAL.test(name) && !VERSION.test(value);
 }
 
 /** For variables, flags, headers and query parameters, where `KEY` does mean a key. A path is never one. */
@@ -36,7 +45,7 @@ export function setsSecret(name: string, value: string): boolean {
     .toLowerCase()
     .trim();
   const last = words.slice(words.lastIndexOf(" ") + 1);
-  if (/^(?:no|git config) /.test(words) || BOOKKEEPING_TOKEN.test(words.replaceAll(" ", ""))) return false;
+  if (/^(?:no|git config) /.test(words) || BOOKKEEPING_TOKEN.test(name)) return false;
   return !DESCRIBES_A_SECRET.test(last) && (LIKELY_LAST_WORD.test(last) || LIKELY_ANYWHERE.test(words));
 }
 

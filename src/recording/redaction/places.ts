@@ -4,12 +4,13 @@ import { findInArgument } from "./arguments.ts";
 import { holdsCredential, setsSecret } from "./names.ts";
 import type { Secret } from "./secret.ts";
 
-/** Anchors for the places below that no detector's anchor covers, and for letters written as escapes. */
+/** Anchors for the places below that no detector's anchor covers, and for ASCII written as escapes.
+ * Go's writer escapes every `&`, `<` and `>`, which no anchor holds. */
 export const PLACE_ANCHORS: { text: string; confirm?: RegExp }[] = [
   ...['"env"', '"headers"', '"args"', '"command"', '"authenticate"', "auth/login", "auth\\/login"].map((text) => ({
     text,
   })),
-  { text: "\\u00", confirm: /^\\u00(?:3\d|[46][1-9a-f]|[57][\da]|5f|2[def])/i },
+  { text: "\\u00", confirm: /\\u00(?!26|3c|3e)[2-7]/iy },
 ];
 
 /** A string value of a frame, with the secrets that its place gives away. */
@@ -18,7 +19,7 @@ export interface Field extends Span {
   secrets: Secret[];
 }
 
-const AUTH_METHODS = new Set(["authenticate", "auth/login"]);
+const AUTH_METHODS = new Set<unknown>(["authenticate", "auth/login"]);
 const PROTOCOL_CARRIERS = new Set<unknown>(["mcpServers", "authMethods"]);
 const ENVELOPE = new Set<unknown>(["jsonrpc", "method", "id"]);
 // What ties frames together. With a mask there, the recording could no longer be followed.
@@ -34,20 +35,23 @@ const PLAIN_HEADER =
   /^(?:accept(?:-\w+)?|content-\w+|transfer-encoding|connection|cache-control|pragma|host|origin|user-agent|sec-fetch-\w+|last-event-id|mcp-(?:method|name|session-id|protocol-version))$/;
 // As deep as params.update.toolCallId. Below that, the same names are a tool's data.
 const LINK_DEPTH = 3;
+const MAX_NAME_LENGTH = 128;
 
 /** Every string of a frame that may be masked. */
 export function fieldsOf(source: string, value: unknown): Field[] {
   const fields: Field[] = [];
+  const outer = Array.isArray(value) ? 1 : 0;
   eachString(source, (span, path) => {
-    const [message, outer] = Array.isArray(value) ? [value[path[0] as number], 1] : [value, 0];
-    const key = path.at(-1);
+    const key = path[path.length - 1];
     const depth = path.length - outer;
     if ((depth === 1 && ENVELOPE.has(key)) || (depth <= LINK_DEPTH && LINKS.has(key))) return;
     const text = decodeString(source, span);
+    const member = memberOf(path);
     const previous = typeof key === "number" && key > 0 ? fields.at(-1)?.text : undefined;
-    const secrets = isArgument(path) ? findInArgument(text, previous) : [];
-    const inAuthRequest = AUTH_METHODS.has(message?.method) && path[outer] === "params" && key !== "methodId";
-    const whole = inAuthRequest ? carried(String(key), text) : wholeSecret(path, text, value);
+    const secrets = member === "args" || member === "command" ? findInArgument(text, previous) : [];
+    const { method } = asObject(outer ? valueAt(value, path.slice(0, 1)) : value);
+    const inAuthRequest = AUTH_METHODS.has(method) && path[outer] === "params" && key !== "methodId";
+    const whole = inAuthRequest ? carried(nameOf(key), text) : wholeSecret(path, nameOf(member), text, value);
     if (whole && text !== "") secrets.push({ start: 0, end: text.length, ...whole });
     fields.push({ start: span.start, end: span.end, text, secrets });
   });
@@ -56,11 +60,13 @@ export function fieldsOf(source: string, value: unknown): Field[] {
 
 const isVariables = (key: unknown): boolean => key === "env" || key === "headers";
 
-/** The name of the member that holds a string, also one in a list. */
-const memberOf = (path: Readonly<Path>, up = 0): unknown => path.at((typeof path.at(-1) === "number" ? -2 : -1) - up);
+/** A name is judged again for each string in its list, so a long one is cut to its end. */
+const nameOf = (key: unknown): string => String(key).slice(-MAX_NAME_LENGTH);
 
-function isArgument(path: Readonly<Path>): boolean {
-  return memberOf(path) === "args" || memberOf(path) === "command";
+/** The name of the member that holds a string, also one in a list. */
+function memberOf(path: Readonly<Path>, up = 0): unknown {
+  const index = path.length - up - (typeof path[path.length - 1] === "number" ? 2 : 1);
+  return index < 0 ? undefined : path[index];
 }
 
 type Naming = Pick<Secret, "name" | "found">;
@@ -70,11 +76,10 @@ function carried(name: string, text: string): Naming {
   return { name, found: setsSecret(name, text) ? "place" : "carrier" };
 }
 
-function wholeSecret(path: Readonly<Path>, text: string, root: unknown): Naming | undefined {
-  const key = String(memberOf(path));
+function wholeSecret(path: Readonly<Path>, key: string, text: string, root: unknown): Naming | undefined {
   if (key === "value" && isVariables(path.at(-3)) && typeof path.at(-2) === "number") {
     const name = valueAt(root, [...path.slice(0, -1), "name"]);
-    return carried(typeof name === "string" ? name : "value", text);
+    return carried(typeof name === "string" ? nameOf(name) : "value", text);
   }
   if (path[0] === "headers" && isHttpRequest(root)) return isPlainHeader(key, text) ? undefined : carried(key, text);
   // Outside the protocols' own lists, `headers` may be a tool's argument or a property in a schema.

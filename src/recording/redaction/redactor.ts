@@ -1,4 +1,4 @@
-import { unescape as decodeUrlPart } from "node:querystring";
+import { detached } from "../../base/detached.ts";
 import { sourceOffsets } from "../../json/spans.ts";
 import type { Json } from "../../json/value.ts";
 import { AnchorScanner, MIN_ANCHOR_LENGTH } from "./anchor-scanner.ts";
@@ -8,6 +8,7 @@ import { KeyBlock } from "./key-block.ts";
 import { MIN_SECRET_LENGTH, readsAsCode, setsSecret } from "./names.ts";
 import { fieldsOf, PLACE_ANCHORS } from "./places.ts";
 import { holdsMask, maskFor, merge, type Secret, splice } from "./secret.ts";
+import { spellingsOf } from "./spellings.ts";
 
 /** From this length on, the start of a secret is taken for one. */
 const TELLING_PREFIX_LENGTH = 4;
@@ -17,7 +18,8 @@ const ANY_ENDING = "A1A1A1A1A1A1A1A1A1A1@";
 const PORT = /^\d{0,5}\W*$/;
 
 // Each learned value makes every later search dearer. Past these, a secret is masked only where it is found.
-const MAX_LEARNED = { place: 1000, text: 200 };
+const MAX_LEARNED = { place: 1000, text: 1000 };
+const MAX_LEARNED_LENGTH = 8192;
 
 type Finder = Detector["find"];
 
@@ -43,9 +45,13 @@ export class Redactor {
     this.learn(name, value);
   }
 
-  /** The offset of the next bytes that could be part of a secret, or -1. Lines before it need no masking. */
+  /** A quick look at a line. One that is not suspect needs no masking. */
+  isSuspect(text: string): boolean {
+    return this.unanchored.length > 0 || this.keyBlock.open || this.scanner.hasAny(text);
+  }
+
   nextSuspect(bytes: Buffer, from: number): number {
-    return this.unanchored.length > 0 || this.keyBlock.open ? from : this.scanner.first(bytes, from);
+    return this.isSuspect(bytes.toString("utf8", from)) ? from : -1;
   }
 
   maskText(text: string): string {
@@ -74,17 +80,19 @@ export class Redactor {
   maskJson({ source, value }: Json): string {
     const fields = fieldsOf(source, value);
     const knownBefore = this.known.size;
-    for (const field of fields) {
-      field.secrets = field.secrets.concat(this.detect(field.text));
-      this.learnFrom(field.text, field.secrets);
-    }
-    const masks = fields.flatMap(({ start, text, secrets }) => {
+    for (const { text, secrets } of fields) this.learnFrom(text, this.detect(text, secrets));
+    const masks: Secret[] = [];
+    for (const { start, end, text, secrets } of fields) {
       // A secret learned late in the frame may stand earlier in it too.
-      const all = this.known.size > knownBefore ? secrets.concat(this.detect(text)) : secrets;
-      if (all.length === 0) return [];
-      const inSource = sourceOffsets(source, start);
-      return merge(all, text).map((mask) => ({ ...mask, start: inSource(mask.start), end: inSource(mask.end) }));
-    });
+      if (this.known.size > knownBefore) this.detect(text, secrets);
+      if (secrets.length === 0) continue;
+      const inSource = sourceOffsets(source.slice(start, end));
+      for (const mask of merge(secrets, text)) {
+        mask.start = start + inSource(mask.start);
+        mask.end = start + inSource(mask.end);
+        masks.push(mask);
+      }
+    }
     return splice(source, masks);
   }
 
@@ -128,12 +136,12 @@ export class Redactor {
     return isDetected ? length : first;
   }
 
-  private detect(text: string): Secret[] {
-    if (text.length < MIN_SECRET_LENGTH) return [];
-    const secrets: Secret[] = [];
-    for (const find of [...this.scanner.tagsIn(Buffer.from(text)), ...this.unanchored]) {
-      for (const secret of find?.(text) ?? []) secrets.push(secret);
-    }
+  /** Adds to `secrets`. */
+  private detect(text: string, secrets: Secret[] = []): Secret[] {
+    if (text.length < MIN_SECRET_LENGTH) return secrets;
+    const finders = this.scanner.tagsIn(text);
+    for (const find of this.unanchored) finders.add(find);
+    for (const find of finders) for (const secret of find?.(text) ?? []) secrets.push(secret);
     return secrets;
   }
 
@@ -147,10 +155,11 @@ export class Redactor {
 
   private learnFrom(text: string, secrets: Secret[]): void {
     for (const { name, start, end, found } of secrets) {
-      if ((found !== "place" && found !== "text") || this.room[found] === 0) continue;
-      const value = text.slice(start, end);
+      if ((found !== "place" && found !== "text") || this.room[found] === 0 || end - start > MAX_LEARNED_LENGTH)
+        continue;
+      const value = detached(text.slice(start, end));
       // One `"password": "Password"` in a file must not blank that word for the rest of the run.
-      if (!(found === "text" && isEverydayText(value)) && this.learn(name, value)) this.room[found]--;
+      if (!(found === "text" && isEverydayText(value)) && this.learn(detached(name), value)) this.room[found]--;
     }
   }
 
@@ -172,19 +181,6 @@ export class Redactor {
 /** Short and without a digit. A long run of letters is no word. */
 function isEverydayText(value: string): boolean {
   return readsAsCode(value) && (value.length < 16 || /[\s.[({<]/.test(value));
-}
-
-/** The ways a secret shows up again: escaped, decoded, without its scheme, in a line that is not UTF-8, or by line. */
-function spellingsOf(value: string): string[] {
-  return [
-    value,
-    value.trim().replace(/^(?:bearer|basic|token) +/i, ""),
-    JSON.stringify(value).slice(1, -1),
-    encodeURIComponent(value.toWellFormed()),
-    decodeUrlPart(value),
-    Buffer.from(value).toString("latin1"),
-    ...value.split(/\r?\n/, 200).filter((line) => line.length >= 32),
-  ];
 }
 
 function occurrences(text: string, secret: string, name: string): Secret[] {

@@ -13,6 +13,7 @@ export interface Secret extends Span {
 
 const WAYS = ["shape", "text", "carrier", "place", "known"] as const;
 const MASK_START = "[redacted:";
+const IN_MASK = /(?<=(?=\[redacted:[\w.-]{0,64}\])[^\]]{0,74})/y;
 
 export function maskFor(name: string): string {
   return `${MASK_START}${name.slice(0, 64).replace(/[^\w.-]/g, "_")}]`;
@@ -25,7 +26,8 @@ export function holdsMask(text: string): boolean {
 /** Sorts and joins overlapping secrets, and leaves alone what is already a mask. */
 export function merge(secrets: Secret[], text: string): Secret[] {
   const merged: Secret[] = [];
-  const fresh = secrets.filter(({ start }) => !text.startsWith(MASK_START, start));
+  const fresh = holdsMask(text) ? secrets.filter((secret) => !isMasked(secret, text)) : secrets;
+  if (fresh.length < 2) return fresh;
   fresh.sort((a, b) => a.start - b.start || b.end - a.end || WAYS.indexOf(b.found) - WAYS.indexOf(a.found));
   for (const secret of fresh) {
     const last = merged.at(-1);
@@ -33,6 +35,12 @@ export function merge(secrets: Secret[], text: string): Secret[] {
     else merged.push({ ...secret });
   }
   return merged;
+}
+
+/** Whether it starts as a mask, or inside one: a learned word such as `password` is also the name of masks. */
+function isMasked({ start }: Secret, text: string): boolean {
+  IN_MASK.lastIndex = start;
+  return IN_MASK.test(text);
 }
 
 /** The text between `from` and `to`, with merged secrets masked. */
