@@ -27,9 +27,11 @@ export function hostGone({ stdin, stdout }: Host, over: Promise<unknown>, idle: 
     stdout.on("error", () => resolve());
     const watcher = setInterval(() => {
       // While it is paused, its end cannot be seen.
-      if (stdin.readable && !stdin.isPaused()) return;
+      const open = stdin.readable && !stdin.isPaused();
+      // A host outlives the terminal that started it. But a dead one's stdin may be held open by its other children.
+      if (open && !orphaned()) return;
       idleMs = idle() && !stdin.readable ? idleMs + WATCH_MS : 0;
-      if (idleMs >= IDLE_MS || orphaned()) resolve();
+      if (!open && (idleMs >= IDLE_MS || orphaned())) resolve();
       // Even this fails on a socket whose reader has left.
       else if (stdout.writable && stdout.writableLength === 0) stdout.write("");
     }, WATCH_MS).unref();
