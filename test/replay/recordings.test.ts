@@ -86,13 +86,3 @@ test.for([
     stderr: expect.stringContaining(message),
   });
 });
-
-test("a recording that would not fit in memory is refused", async ({ box }) => {
-  const frame = { jsonrpc: "2.0", method: "note", params: { text: "x".repeat(2000) } };
-  box.write(
-    "big.jsonl",
-    `${JSON.stringify({ ts: "2027-01-02T10:00:00Z", direction: "received", frame })}\n`.repeat(60_000),
-  );
-  const run = await box.run(["replay", "big.jsonl"], { env: { NODE_OPTIONS: "--max-old-space-size=128" } });
-  expect([run.code, run.stderr]).toEqual([2, expect.stringContaining("too large to hold")]);
-});

@@ -1,4 +1,5 @@
-import { childSpans, type Path, type Span } from "../../json/spans.ts";
+import { formatDotPath } from "../../json/dot-path.ts";
+import { childSpans, rewrite, type Span } from "../../json/spans.ts";
 import { parseJson } from "../../json/value.ts";
 
 // Deeper values are taken whole.
@@ -6,55 +7,77 @@ const MAX_DEPTH = 32;
 
 /** A value in JSON text, with its exact source. */
 export interface Node extends Span {
-  path: Path;
+  parent?: Node;
+  /** Its key or index in the parent. */
+  step: string | number;
+  depth: number;
   /** The name of the member that holds it, also through lists. */
   key: string;
   source: string;
 }
 
 export function rootOf(source: string): Node {
-  return { path: [], key: "", source, start: 0, end: source.length };
+  return { parent: undefined, step: "", depth: 0, key: "", source, start: 0, end: source.length };
+}
+
+/** As a flow writes it. */
+export function pathOf({ parent, step }: Node): string {
+  const own = typeof step === "number" ? String(step) : formatDotPath([step]);
+  return parent?.parent ? `${pathOf(parent)}.${own}` : own;
+}
+
+/** The name of the root's member in which a value stands. */
+export function topOf(node: Node): string | number {
+  return node.parent?.parent ? topOf(node.parent) : node.step;
 }
 
 /**
- * The members of an object or the items of a list; undefined for any other value. With `unpack`, also of the
- * JSON that a string holds, as dot paths see it. Offsets mean nothing from there on.
+ * The text of an object or a list; undefined for any other value. With `unpack`, also of the JSON that a string
+ * holds, as dot paths see it. Offsets mean nothing from there on.
  */
-export function childrenOf(node: Node, unpack: boolean): Node[] | undefined {
-  const source = containerIn(node, unpack);
-  if (source === undefined || node.path.length >= MAX_DEPTH) return undefined;
-  return childSpans(source).map(({ key, start, end }) => {
-    const padded = source.slice(start, end);
-    const text = padded.trim();
-    const at = node.start + end - padded.trimStart().length;
-    const name = typeof key === "string" ? key : node.key;
-    return { path: [...node.path, key], key: name, source: text, start: at, end: at + text.length };
-  });
-}
-
-export function containerIn({ source }: Node, unpack: boolean): string | undefined {
+export function containerIn({ source, depth }: Node, unpack: boolean): string | undefined {
+  if (depth >= MAX_DEPTH) return undefined;
   if (source[0] === "{" || source[0] === "[") return source;
-  if (!unpack || !/^"(?: |\\[nrt])*[{[]/.test(source)) return undefined;
+  if (!unpack || !/^"(?: |\\[nrt]){0,1000}[{[]/.test(source)) return undefined;
   return parseJson(JSON.parse(source))?.source.trim();
 }
 
-/** The values that hold no others, in order. */
-export function leavesOf(node: Node, unpack: boolean): Node[] {
-  const children = childrenOf(node, unpack);
-  return children?.flatMap((child) => leavesOf(child, unpack)) ?? [node];
+/** Visits the members or items of `container`, which is that of `parent`. */
+export function eachMember(parent: Node, container: string, visit: (child: Node) => void): void {
+  for (const { key: step, start: from, end: to } of childSpans(container)) {
+    const padded = container.slice(from, to).trimStart();
+    const source = padded.trimEnd();
+    const start = parent.start + to - padded.length;
+    const key = typeof step === "string" ? step : parent.key;
+    visit({ parent, step, depth: parent.depth + 1, key, source, start, end: start + source.length });
+  }
+}
+
+/** Visits the values that hold no others, in order. */
+export function eachLeaf(source: string, unpack: boolean, visit: (leaf: Node) => void): void {
+  const walk = (node: Node): void => {
+    const container = containerIn(node, unpack);
+    if (container === undefined) visit(node);
+    else eachMember(node, container, walk);
+  };
+  walk(rootOf(source));
+}
+
+/** `source` with the JSON text that `replacement` gives for any of its leaves. */
+export function rewriteLeaves(source: string, replacement: (leaf: Node) => string | undefined): string {
+  return rewrite(
+    source,
+    (text, visit) => eachLeaf(text, false, visit),
+    (leaf) => replacement(leaf as Node),
+  );
 }
 
 export function textOf({ source }: Node): string | undefined {
-  return source[0] === '"' ? JSON.parse(source) : undefined;
+  if (source[0] !== '"') return undefined;
+  return source.includes("\\") ? JSON.parse(source) : source.slice(1, -1);
 }
 
-/** `source` with new JSON text at some of its nodes, which must be in order. */
-export function replaceNodes(source: string, replacements: [Node, string][]): string {
-  let result = "";
-  let copied = 0;
-  for (const [{ start, end }, text] of replacements) {
-    result += source.slice(copied, start) + text;
-    copied = end;
-  }
-  return result + source.slice(copied);
+/** The same for each spelling of a string. */
+export function spellingOf({ source }: Node): string {
+  return source[0] === '"' && source.includes("\\") ? JSON.stringify(JSON.parse(source)) : source;
 }

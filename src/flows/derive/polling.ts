@@ -1,5 +1,5 @@
 import { DEFAULT_INTERVAL_MS } from "../step.ts";
-import { leavesOf, rootOf, textOf } from "./nodes.ts";
+import { eachLeaf, textOf } from "./nodes.ts";
 
 const AT_WORK = /\b(?:running|in[ _-]?progress|processing|working|starting|building|busy)\b/i;
 const WAITING = /\b(?:pending|queued|waiting|not (?:yet )?(?:ready|done|finished))\b/i;
@@ -30,24 +30,31 @@ export interface PolledCall {
 /** A later call stands for an `early` one. An `unfinished` one has no such call, and its answer depends on timing. */
 export type Poll = "early" | "unfinished" | { retries: number; intervalMs: number };
 
-function statesIn(result: string): { key: string; source: string; text: string }[] {
-  return leavesOf(rootOf(result), true)
-    .filter(({ source }) => source.length < STATE_LENGTH)
-    .map((node) => ({ key: node.key, source: node.source, text: textOf(node) ?? "" }));
+/** Whether a short text in an answer has one of `words`, or a flag for being finished is `flag`. */
+function says(result: string | undefined, words: RegExp[], flag: string): boolean {
+  let found = false;
+  eachLeaf(result ?? "null", true, (node) => {
+    if (found || node.source.length >= STATE_LENGTH) return;
+    const text = textOf(node);
+    found = text ? words.some((word) => word.test(text)) : node.source === flag && FINISHED_FLAG.test(node.key);
+  });
+  return found;
 }
 
 /** Whether an answer says that its work goes on. */
 export function looksUnfinished(result: string | undefined): boolean {
-  return statesIn(result ?? "null").some(
-    ({ key, source, text }) =>
-      AT_WORK.test(text) || WAITING.test(text) || (source === "false" && FINISHED_FLAG.test(key)),
-  );
+  return says(result, [AT_WORK, WAITING], "false");
 }
 
 export function looksFinished(result: string | undefined): boolean {
-  return statesIn(result ?? "null").some(
-    ({ key, source, text }) => FINISHED.test(text) || (source === "true" && FINISHED_FLAG.test(key)),
-  );
+  return says(result, [FINISHED], "true");
+}
+
+/** The words of the client's own that `showsProgress` would take for a sign of work. */
+export function workWordsIn(allArgs: string[]): Set<string> {
+  const said = new Set<string>();
+  for (const args of allArgs) eachLeaf(args, false, ({ source }) => AT_WORK.test(source) && said.add(source));
+  return said;
 }
 
 /** In an answer that says that its work goes on: whether this value depends on the moment of asking. */
@@ -89,7 +96,8 @@ function waitsInOwnWords(calls: PolledCall[]): Set<number> {
   for (const [end, last] of calls.entries()) {
     if (calls[end + 1]?.key === last.key) continue;
     const answers = calls.slice(start, end).map(({ result }) => result);
-    const changedAtLast = answers.length > 1 && new Set(answers).size === 1 && answers[0] !== last.result;
+    const changedAtLast =
+      answers.length > 1 && answers.every((answer) => answer === answers[0]) && answers[0] !== last.result;
     const finishedAtLast = answers.length > 0 && looksFinished(last.result) && !answers.some(looksFinished);
     if (changedAtLast || finishedAtLast) for (let index = start; index < end; index++) early.add(index);
     start = end + 1;

@@ -1,22 +1,28 @@
 import { holdsMask } from "../../recording/redaction/secret.ts";
 import type { Varying } from "./expectations.ts";
-import { type Handle, handlesIn, isDistinct, NAMES_HANDLE, type Use } from "./handles.ts";
+import { byCall, type Handle, handlesIn, isDistinct, NAMES_HANDLE, type Use } from "./handles.ts";
+
+const MAX_NAME = 100;
 
 /** Gives each handle a variable. */
 export class SavedValues {
   private readonly names = new Map<Handle, string>();
-  private readonly byCall = new Map<number, Handle[]>();
+  private readonly byCall: Map<number, Handle[]>;
   private readonly distinct = new Map<string, Handle>();
 
   constructor(handles: Handle[]) {
+    this.byCall = byCall(handles);
     const taken = new Map<string, number>();
     for (const handle of handles) {
       // Without its own number, a key cannot collide with a numbered one.
-      const stem = handle.key.replace(/[^\w-]/g, "_").replace(/(?:_\d+)+$/, "") || "value";
+      const stem =
+        handle.key
+          .replace(/[^\w-]/g, "_")
+          .slice(0, MAX_NAME)
+          .replace(/(?:_\d+)+$/, "") || "value";
       const count = (taken.get(stem) ?? 0) + 1;
       taken.set(stem, count);
       this.names.set(handle, count > 1 ? `${stem}_${count}` : stem);
-      this.byCall.set(handle.call, [...(this.byCall.get(handle.call) ?? []), handle]);
       if (handle.opaque && isDistinct(handle)) this.distinct.set(handle.source, handle);
     }
   }

@@ -1,3 +1,4 @@
+import { UsageError } from "../../base/errors.ts";
 import { escapePattern } from "../../base/pattern.ts";
 import { sourceAt } from "../../json/spans.ts";
 import { RawJson } from "../../json/stringify.ts";
@@ -8,11 +9,16 @@ import { replaceMasks, variableForMask } from "../../recording/redaction/masks.t
 import { maskFor } from "../../recording/redaction/secret.ts";
 import { errorOf, type Message } from "../../wire/message.ts";
 import { ENV_PREFIX, escapeVariables } from "../variables.ts";
-import { expectationsOf, type Varying } from "./expectations.ts";
+import { type Check, checksFor, MAX_CHECKS, pathToCheck, type Varying } from "./expectations.ts";
 import { findUses, handlesIn, type Use } from "./handles.ts";
-import { leavesOf, type Node, replaceNodes, rootOf, textOf } from "./nodes.ts";
-import { findPolls, showsProgress } from "./polling.ts";
+import { rewriteLeaves, textOf } from "./nodes.ts";
+import { findPolls, showsProgress, workWordsIn } from "./polling.ts";
 import { SavedValues } from "./saved-values.ts";
+
+// A path repeats every key above it, so paths can outgrow the answers by far.
+const MAX_PATH_CHARACTERS = 100_000_000;
+const MAX_UNSAID = 100;
+const MAX_UNSAID_LENGTH = 200;
 
 export interface RecordedCall {
   tool: string;
@@ -51,15 +57,24 @@ export function stepsFor(recorded: RecordedCall[]): JsonObject[] {
   // What only a dropped call returned cannot be saved.
   const uses = kept.length < calls.length ? findUses(kept) : firstUses;
   const variables = new SavedValues(handlesIn(uses.flat()));
-  const said = new Set(kept.flatMap(({ args }) => leavesOf(rootOf(args), false).map(({ source }) => source)));
+  const said = workWordsIn(polls.size > 0 ? kept.map(({ args }) => args) : []);
+  const used = { checks: 0, characters: 0 };
+  const entryOf = (check: Check): [string, unknown] => {
+    const path = pathToCheck(check);
+    used.characters += path.length;
+    if (++used.checks <= MAX_CHECKS && used.characters <= MAX_PATH_CHARACTERS) return [path, check.value];
+    throw new UsageError("The flow is too large: the limit is 1,000,000 checks, with 100,000,000 characters of paths.");
+  };
   return kept.map(({ tool, args, response, result, answers, unsaid, poll }, index) => {
     const handles = variables.at(index, uses[index] ?? []);
     const varying: Varying = (source, key) =>
       poll === "unfinished" && showsProgress(source, key, said) ? null : handles(source, key);
-    const { expect, contains, exists } = expectationsOf(masking(result, unsaid), varying);
+    const checks = checksFor(masking(result, unsaid), varying);
+    const entriesOf = (...kinds: Check["kind"][]): [string, unknown][] =>
+      checks.filter(({ kind }) => kinds.includes(kind)).map(entryOf);
     const save = variables.savedBy(index);
-    const saved = [...save.values()];
-    const unsaved = exists.filter((path) => !saved.includes(path));
+    const saved = new Set(save.values());
+    const unsaved = entriesOf("exists").flatMap(([path]) => (saved.has(path) ? [] : path));
     const written = writeArguments(args, uses[index] ?? [], variables);
     return {
       tool,
@@ -68,42 +83,44 @@ export function stepsFor(recorded: RecordedCall[]): JsonObject[] {
       elicit: answers?.elicit && new RawJson(writeArguments(answers.elicit.source, [], variables)),
       sample: answers?.sample,
       expect_error: callFailed(response) || undefined,
-      expect: objectOf(expect),
-      expect_contains: objectOf(
-        new Map([...contains].map(([path, texts]) => [path, texts.length > 1 ? texts : texts[0]])),
-      ),
+      expect: objectOf(entriesOf("expect", "length")),
+      expect_contains: objectOf(entriesOf("contains")),
       expect_exists: unsaved.length > 0 ? unsaved : undefined,
-      save: objectOf(save),
+      save: objectOf([...save]),
       ...(typeof poll === "object" ? { retries: poll.retries, interval_ms: poll.intervalMs } : {}),
     };
   });
 }
 
-/** `result` with a mask wherever a string repeats one of `words`, so that nothing is expected there. */
-function masking(result: string, words: string[] = []): string {
+/** `result` with a mask wherever a string repeats one of the `unsaid` words, so that nothing is expected there. */
+function masking(result: string, unsaid: string[] = []): string {
+  const words = [...new Set(unsaid)].filter(({ length }) => length <= MAX_UNSAID_LENGTH).slice(0, MAX_UNSAID);
   if (words.length === 0) return result;
   // Not in a path, nor as a key of the JSON in a text.
   const word = new RegExp(`(?<![\\w/-])(?:${words.map(escapePattern).join("|")})(?![\\w/-]|"\\s*:)`, "g");
-  const replacements = leavesOf(rootOf(result), false).flatMap((node): [Node, string][] => {
-    const masked = textOf(node)?.replace(word, maskFor("client"));
-    return masked === textOf(node) ? [] : [[node, JSON.stringify(masked)]];
+  return rewriteLeaves(result, (node) => {
+    const text = textOf(node);
+    const masked = text?.replace(word, maskFor("client"));
+    return masked === text ? undefined : JSON.stringify(masked);
   });
-  return replaceNodes(result, replacements);
 }
 
-function objectOf(members: Map<string, unknown>): JsonObject | undefined {
-  return members.size > 0 ? Object.fromEntries(members) : undefined;
+function objectOf(members: [string, unknown][]): JsonObject | undefined {
+  return members.length > 0 ? Object.fromEntries(members) : undefined;
 }
 
 export function writeArguments(args: string, uses: Use[], variables: SavedValues): string {
-  const partsAt = new Map(uses.map(({ node, parts }) => [node.start, [parts].flat()]));
   const literal = (text: string): string =>
     replaceMasks(escapeVariables(text), (name) => `\${${ENV_PREFIX}${variableForMask(name)}}`);
-  const replacements = leavesOf(rootOf(args), false).flatMap((node): [Node, string][] => {
+  const partsAt = new Map(uses.map(({ node, parts }) => [node.start, [parts].flat()]));
+  return rewriteLeaves(args, (node) => {
     const text = textOf(node);
-    const parts = partsAt.get(node.start) ?? (text === undefined ? [] : [text]);
-    const written = parts.map((part) => (typeof part === "string" ? literal(part) : `\${${variables.nameOf(part)}}`));
-    return parts.length === 0 || written.join("") === text ? [] : [[node, JSON.stringify(written.join(""))]];
+    const written =
+      partsAt
+        .get(node.start)
+        ?.map((part) => (typeof part === "string" ? literal(part) : `\${${variables.nameOf(part)}}`))
+        .join("") ??
+      (text && literal(text));
+    return written === text ? undefined : JSON.stringify(written);
   });
-  return replaceNodes(args, replacements);
 }

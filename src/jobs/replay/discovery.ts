@@ -5,8 +5,7 @@ import { recordingsIn } from "../../recording/folders.ts";
 import { wallClockOf } from "../../recording/reader.ts";
 import { peekRecording } from "../../recording/reading/peek.ts";
 import type { RunSink } from "../../session/options.ts";
-import { callOfCue, dialectOf } from "./load-script.ts";
-import type { Script } from "./script.ts";
+import { callIn, dialectOf, type Script } from "./script.ts";
 
 const MAX_GAP_MS = 60_000;
 
@@ -21,13 +20,14 @@ export async function withDiscovery(
   sink: RunSink,
 ): Promise<Script> {
   const cues = script.scenes.flatMap((scene) => scene.cues);
-  const stateless = cues.some((cue) => isStateless(revisionAsked(callOfCue(cue).params) ?? ""));
-  const earlier = stateless && !cues.some(dialectOf) ? recordingBefore(file) : undefined;
+  const isOfThatClient =
+    !cues.some(dialectOf) && cues.some(({ message }) => isStateless(revisionAsked(callIn(message).params) ?? ""));
+  const earlier = isOfThatClient ? recordingBefore(file) : undefined;
   const before = earlier === undefined ? undefined : await load(earlier).catch(() => undefined);
-  const discovery = before?.main.cues.find((cue) => callOfCue(cue).method === "server/discover" && cue.response);
+  const discovery = before?.main.cues.find((cue) => cue.method === "server/discover" && cue.response);
   if (!discovery) return script;
   sink.note?.(`server/discover is answered from ${earlier}, which the client started just before.`);
-  const beats = discovery.beats.filter(({ line }) => line === discovery.response?.line);
+  const beats = discovery.beats.filter((beat) => beat === discovery.response);
   script.main.cues.unshift({ ...discovery, conn: script.main.conn, beats });
   return script;
 }

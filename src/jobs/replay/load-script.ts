@@ -1,22 +1,27 @@
+import fs from "node:fs";
 import { getHeapStatistics } from "node:v8";
-import { type Dialect, dialectAgreed, dialectOffered } from "../../analysis/handshake.ts";
 import { UsageError } from "../../base/errors.ts";
-import { formatSize } from "../../base/wording.ts";
+import { clip, formatSize } from "../../base/wording.ts";
 import type { Entry } from "../../recording/entry.ts";
 import type { RunSink } from "../../session/options.ts";
-import { type Call, paramsOf } from "../../wire/message.ts";
 import { analyseWhole, type ReadOptions } from "../read-input.ts";
+import { LineStore, MAX_STORED_BYTES, tooLarge } from "./line-store.ts";
 import { SceneBuilder } from "./scene-builder.ts";
-import type { Cue, Scene, Script } from "./script.ts";
+import { type Cue, dialectOf, opensConnection, type Scene, type Script } from "./script.ts";
 
+const MAX_CONNECTIONS = 50_000;
+const MAX_FOLLOWED_CUES = 300_000;
+const MAX_FOLLOWED_BYTES = 2 ** 28;
 // Playing a script takes memory too.
 const MAX_HEAP_SHARE = 0.6;
-// The limit includes room for young objects, up to this much, where nothing can stay.
+// The heap's size includes room for young objects, up to this much, where nothing can stay.
 const YOUNG_BYTES = 192 * 2 ** 20;
 
 export interface ScriptOptions extends ReadOptions {
   /** The connection to take as the main one. */
   conn?: number;
+  /** Keep the recorded pauses. */
+  realtime?: boolean;
   /** The script gets frames as they are stored, also where reading masks them. */
   wire?: boolean;
 }
@@ -28,6 +33,9 @@ export async function loadScript(
   sink: RunSink,
   also?: (entry: Entry) => void,
 ): Promise<Script> {
+  if (fs.existsSync(file) && fs.statSync(file).size > MAX_STORED_BYTES)
+    throw tooLarge(file, formatSize(MAX_STORED_BYTES));
+  const store = new LineStore(file);
   const builders = new Map<number, SceneBuilder>();
   let connsBefore = 0;
   let lastConn = 0;
@@ -35,55 +43,54 @@ export async function loadScript(
     // Recordings that were joined with `cat` are further connections.
     if (read.event === "start") connsBefore = lastConn;
     const entry = connsBefore === 0 ? read : { ...read, conn: read.conn + connsBefore };
-    lastConn = Math.max(lastConn, entry.conn);
-    const builder = builders.get(entry.conn) ?? new SceneBuilder(entry.conn, entry.t);
-    builders.set(entry.conn, builder);
-    builder.add(options.wire && entry.unmasked ? { ...entry, json: entry.unmasked } : entry);
+    const { conn, t, unmasked } = entry;
+    lastConn = Math.max(lastConn, conn);
+    if (!builders.has(conn)) builders.set(conn, new SceneBuilder(store, { conn, t }, options.realtime));
+    if (builders.size > MAX_CONNECTIONS) throw tooLarge(file, "50,000 connections");
+    const stored = options.wire && unmasked && { json: unmasked, text: undefined, bytes: undefined };
+    builders.get(conn)?.add(stored ? { ...entry, ...stored } : entry);
     also?.(entry);
   };
-  await analyseWhole(file, options, sink, { add, afterRead: () => refuseIfTooLarge(file) });
+  await analyseWhole(file, options, sink, { add, afterRead: () => refuseIfHeapIsFull(file) });
   const scenes = [...builders.values()].map((builder) => builder.finish());
   const main = options.conn === undefined ? busiest(scenes) : scenes.find(({ conn }) => conn === options.conn);
-  if (!main)
-    throw new UsageError(`${file} has no connection ${options.conn}. It has: ${[...builders.keys()].join(", ")}.`);
+  if (!main) throw new UsageError(`${file} has no connection ${options.conn}. It has: ${connsOf(scenes)}.`);
   if (scenes.every(({ cues, opening }) => cues.length + opening.beats.length === 0)) {
     throw new UsageError(`${file} holds no traffic.`);
   }
   return { scenes: [main, ...scenes.filter((scene) => scene !== main)], main };
 }
 
-/** Past its heap, Node would abort without a word about the file. */
-function refuseIfTooLarge(file: string): undefined {
+/** On a small machine the heap ends before the limits do, and Node would abort without a word about the file. */
+function refuseIfHeapIsFull(file: string): undefined {
   const { used_heap_size, heap_size_limit } = getHeapStatistics();
   if (used_heap_size < Math.max(heap_size_limit / 5, (heap_size_limit - YOUNG_BYTES) * MAX_HEAP_SHARE)) return;
-  const advice = "Allow more with NODE_OPTIONS=--max-old-space-size=MEGABYTES.";
-  throw new UsageError(
-    `${file} is too large to hold in the ${formatSize(heap_size_limit)} that Node may use. ${advice}`,
-  );
+  const advice = "NODE_OPTIONS=--max-old-space-size=MEGABYTES raises it";
+  throw tooLarge(file, `Node's heap of ${formatSize(heap_size_limit)}. ${advice}`);
 }
 
-export function callOfCue({ message }: Pick<Cue, "message">): Call {
-  return message ? { method: String(message.value.method), params: paramsOf(message) } : { method: "", params: {} };
+/** For commands that follow handles from call to call, and so have all calls and answers on the heap at once. */
+export function refuseIfTooMany(file: string, cues: Cue[]): void {
+  if (cues.length > MAX_FOLLOWED_CUES) throw tooLarge(file, "300,000 messages from the client");
+  const bytes = cues.reduce((sum, { message, response }) => sum + (message?.size ?? 0) + (response?.body.size ?? 0), 0);
+  if (bytes > MAX_FOLLOWED_BYTES)
+    throw tooLarge(file, `${formatSize(MAX_FOLLOWED_BYTES)} of requests and their answers`);
 }
 
-export function opensConnection(cue: Cue): boolean {
-  return dialectOffered(callOfCue(cue)) !== undefined;
+/** For commands that take one connection only. */
+export function noteOtherWork({ scenes, main }: Script, sink: RunSink): void {
+  const others = scenes.filter((scene) => scene !== main && workOf(scene).length > 0);
+  if (others.length === 0) return;
+  sink.note?.(`Taking connection ${main.conn}. For another, pass --conn with one of: ${connsOf(others)}.`);
 }
 
-export function dialectOf(cue: Cue): Dialect | undefined {
-  return cue.response && dialectAgreed(callOfCue(cue), cue.response.message);
+function connsOf(scenes: Scene[]): string {
+  return clip(scenes.map(({ conn }) => conn).join(", "), 200);
 }
 
 /** The requests that are no part of opening the connection. */
 function workOf({ cues }: Scene): Cue[] {
   return cues.filter((cue) => cue.id !== undefined && !opensConnection(cue));
-}
-
-/** For commands that take one connection only. */
-export function noteOtherWork({ scenes, main }: Script, sink: RunSink): void {
-  const others = scenes.filter((scene) => scene !== main && workOf(scene).length > 0).map(({ conn }) => conn);
-  if (others.length > 0)
-    sink.note?.(`Taking connection ${main.conn}. For another, pass --conn with one of: ${others.join(", ")}.`);
 }
 
 function busiest(scenes: Scene[]): Scene | undefined {

@@ -5,18 +5,25 @@ import { canonical } from "../../json/canonical.ts";
 import { isObject, without } from "../../json/value.ts";
 import { ELICITATION_METHOD } from "../../mcp/client-answers.ts";
 import { fitsRecorded } from "../../recording/redaction/masks.ts";
-import { ERROR_CODES, errorOf, type Message, type RpcError } from "../../wire/message.ts";
-import { callOfCue, dialectOf } from "./load-script.ts";
+import { ERROR_CODES, errorOf, type Message, paramsOf, type RpcError } from "../../wire/message.ts";
 import { exactMember, requestKey } from "./request-key.ts";
-import type { Cue, Question } from "./script.ts";
+import { type Cue, callIn, dialectOf, type Question } from "./script.ts";
 
 const SHOWN_CHARACTERS = 300;
 // Keeps a client that misses again and again from making the replay quadratic.
 const MAX_CANDIDATES = 2000;
 
+interface Candidate {
+  line: number;
+  key: string;
+  /** Of its tool or prompt. */
+  name: unknown;
+}
+
 /** Words the error for a request that the recording cannot answer. */
 export class Mismatches {
-  private recorded?: Map<string, { cue: Cue; key: string }[]>;
+  /** By method. Under `undefined`, the first of each. */
+  private recorded?: Map<string | undefined, Candidate[]>;
 
   constructor(
     private readonly cues: Cue[],
@@ -31,19 +38,19 @@ export class Mismatches {
       return { code: ERROR_CODES.invalidParams, message, data: { nearest_line: last.line } };
     }
     this.recorded ??= this.byMethod();
-    const sameMethod = this.recorded.get(String(request.value.method));
+    const { method, params } = callIn(request);
+    const sameMethod = this.recorded.get(method);
     const code = sameMethod ? ERROR_CODES.invalidParams : ERROR_CODES.methodNotFound;
-    const { name } = callOfCue({ message: request }).params;
-    const [nearest] = (sameMethod ?? [...this.recorded.values()].flatMap((list) => list.slice(0, 1)))
-      .slice(0, MAX_CANDIDATES)
-      .map(({ cue, key }) => ({ cue, key, named: callOfCue(cue).params.name === name, ...likeness(key, wanted) }))
-      .sort((a, b) => Number(b.named) - Number(a.named) || a.differing - b.differing);
+    const candidates = sameMethod ?? this.recorded.get(undefined) ?? [];
+    const named = candidates.filter(({ name }) => name === params.name);
+    const nearest = nearestTo(wanted, named.length > 0 ? named : candidates);
     if (!nearest) return { code, message: `${excerpt(wanted, 0)} was not recorded, nor was any other request.` };
-    const { cue, key, alike } = nearest;
-    const message = `${excerpt(wanted, alike)} was not recorded. The nearest is at line ${cue.line}: ${excerpt(this.mask(key), alike)}`;
+    const { line, key } = nearest;
+    const alike = commonStart(key, wanted);
+    const message = `${excerpt(wanted, alike)} was not recorded. The nearest is at line ${line}: ${excerpt(this.mask(key), alike)}`;
     const supported = this.versionsFor(request);
-    if (supported.length === 0) return { code, message, data: { nearest_line: cue.line } };
-    return { code: ERROR_CODES.unsupportedVersion, message, data: { nearest_line: cue.line, supported } };
+    if (supported.length === 0) return { code, message, data: { nearest_line: line } };
+    return { code: ERROR_CODES.unsupportedVersion, message, data: { nearest_line: line, supported } };
   }
 
   /** Says so if the client answers otherwise than the recorded one did. */
@@ -58,19 +65,21 @@ export class Mismatches {
 
   /** For an `initialize`, the recorded versions of its protocol, so that the client can offer one of them. */
   private versionsFor(message: Message): (string | number)[] {
-    const call = callOfCue({ message });
+    const call = callIn(message);
     const protocol = call.method === "initialize" ? dialectOffered(call)?.protocol : undefined;
     const agreed = protocol ? this.cues.flatMap((cue) => dialectOf(cue) ?? []) : [];
     return [...new Set(agreed.filter((dialect) => dialect.protocol === protocol).map(({ version }) => version))];
   }
 
-  private byMethod(): Map<string, { cue: Cue; key: string }[]> {
-    const byMethod = new Map<string, { cue: Cue; key: string }[]>();
-    for (const cue of this.cues.filter(({ id }) => id !== undefined)) {
-      const { method } = callOfCue(cue);
-      const list = byMethod.get(method) ?? [];
-      if (list.length < MAX_CANDIDATES) list.push({ cue, key: requestKey(cue.message as Message) });
-      byMethod.set(method, list);
+  private byMethod(): Map<string | undefined, Candidate[]> {
+    const byMethod = new Map<string | undefined, Candidate[]>();
+    for (const { id, method, message, line } of this.cues) {
+      if (id === undefined || !message) continue;
+      for (const heading of byMethod.has(method) ? [method] : [method, undefined]) {
+        const list = byMethod.get(heading) ?? [];
+        if (list.length < MAX_CANDIDATES) list.push({ line, key: requestKey(message), name: paramsOf(message).name });
+        byMethod.set(heading, list);
+      }
     }
     return byMethod;
   }
@@ -86,14 +95,21 @@ function gistOf(answer: Message): unknown {
   return errorOf(answer) ? "an error" : isObject(result) ? without(result, ["_meta", "terminalId"]) : (result ?? {});
 }
 
-/** How many characters two texts begin with alike, and how many lie between that and their common end. */
-function likeness(a: string, b: string): { alike: number; differing: number } {
-  const shorter = Math.min(a.length, b.length);
-  let start = 0;
-  while (start < shorter && a[start] === b[start]) start++;
-  let end = 0;
-  while (end < shorter - start && a.at(-1 - end) === b.at(-1 - end)) end++;
-  return { alike: start, differing: Math.max(a.length, b.length) - start - end };
+/** The one with the fewest characters between the start and the end that it shares with `wanted`. */
+function nearestTo(wanted: string, candidates: Candidate[]): Candidate | undefined {
+  const distances = candidates.map(({ key }) => {
+    const start = commonStart(key, wanted);
+    let [a, b] = [key.length, wanted.length];
+    while (a > start && b > start && key.charCodeAt(a - 1) === wanted.charCodeAt(b - 1)) [a, b] = [a - 1, b - 1];
+    return Math.max(a, b) - start;
+  });
+  return candidates[distances.indexOf(Math.min(...distances))];
+}
+
+function commonStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a.charCodeAt(length) === b.charCodeAt(length)) length++;
+  return length;
 }
 
 /** Enough of a key to show its method, and what stands at `offset`. */

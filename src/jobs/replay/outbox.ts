@@ -1,11 +1,16 @@
+import type { Writable } from "node:stream";
 import type { Host } from "../record/host.ts";
 import type { ExitStatus } from "../record/record.ts";
 
-// Many lines go out in one write, but no string grows without bound.
-const WRITE_CHARACTERS = 2 ** 20;
+const WRITE_BYTES = 2 ** 16;
+
+/** A stored line is cut from its store only when it is written. */
+export interface Data {
+  readonly bytes: Buffer;
+}
 
 export type Sending = { due: number; line: number } & (
-  | { to: "stdout" | "stderr"; data: string | Buffer }
+  | { to: "stdout" | "stderr"; data: Data }
   | { to: "exit"; status: ExitStatus }
 );
 
@@ -55,20 +60,37 @@ export class Outbox {
   }
 
   private writeDue(now: number): ExitStatus | undefined {
-    const { queue, host } = this;
-    let text = "";
-    const writeText = (): void => {
-      if (text !== "") host.stdout.write(text);
-      text = "";
-    };
-    while ((queue.at(-1)?.due ?? Number.POSITIVE_INFINITY) <= now) {
-      const sending = queue.pop() as Sending;
-      if (sending.to !== "stdout" || typeof sending.data !== "string" || text.length > WRITE_CHARACTERS) writeText();
-      if (sending.to === "exit") return sending.status;
-      if (sending.to === "stdout" && typeof sending.data === "string") text += sending.data;
-      else host[sending.to].write(sending.data);
+    const stdout = new Gatherer(this.host.stdout);
+    const stderr = new Gatherer(this.host.stderr);
+    let status: ExitStatus | undefined;
+    while (!status && (this.queue.at(-1)?.due ?? Number.POSITIVE_INFINITY) <= now) {
+      const sending = this.queue.pop() as Sending;
+      if (sending.to === "exit") status = sending.status;
+      else (sending.to === "stdout" ? stdout : stderr).add(sending.data.bytes);
     }
-    writeText();
-    return undefined;
+    // A client that has its answer may look at once for the log that came with it.
+    stderr.write();
+    stdout.write();
+    return status;
+  }
+}
+
+/** Makes one write of many short lines. */
+class Gatherer {
+  private parts: Buffer[] = [];
+  private size = 0;
+
+  constructor(private readonly stream: Writable) {}
+
+  add(data: Buffer): void {
+    if (this.size + data.length > WRITE_BYTES) this.write();
+    this.parts.push(data);
+    this.size += data.length;
+  }
+
+  write(): void {
+    const { parts } = this;
+    if (this.size > 0) this.stream.write(parts.length === 1 ? parts[0] : Buffer.concat(parts));
+    [this.parts, this.size] = [[], 0];
   }
 }

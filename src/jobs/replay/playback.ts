@@ -1,7 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { RawJson, stringify } from "../../json/stringify.ts";
 import { ERROR_CODES, idOf, type Message, type RpcError } from "../../wire/message.ts";
-import type { Outbox } from "./outbox.ts";
-import { progressTokenOf, REFERENCE_PATHS, replaceAt } from "./references.ts";
+import type { Data, Outbox } from "./outbox.ts";
+import { REFERENCE_PATHS, replaceAt } from "./references.ts";
 import type { ClientNames } from "./renames.ts";
 import type { Beat, Cue, Moment, Output, Question } from "./script.ts";
 
@@ -10,7 +11,8 @@ export interface Stage {
   outbox: Outbox;
   realtime: boolean;
   names: ClientNames;
-  playing: Map<Cue, Playback>;
+  /** What the live client calls the requests that outputs refer to. */
+  liveNames: Map<Cue, { id?: string; token?: string }>;
   answered: Set<Question>;
   onAsked(question: Question, playback: Playback): void;
   onMaskServed(line: number): void;
@@ -19,14 +21,15 @@ export interface Stage {
 /** The responses to a batch go out together. */
 export interface Batch {
   missing: number;
+  /** One byte to a character. */
   responses: string[];
 }
 
 /** Plays the beats of one cue, for the live message that repeats it. */
 export class Playback {
-  readonly id: string | undefined;
+  private readonly id: string | undefined;
   cancelled = false;
-  responded = false;
+  private responded = false;
   private next = 0;
   private due = 0;
   private t: number;
@@ -74,42 +77,49 @@ export class Playback {
       return;
     }
     const message = `wiredbg replay: ${error.message}`;
-    const frame = this.asResponse(
-      `${stringify({ jsonrpc: "2.0", id: new RawJson(this.id), error: { ...error, message } })}\n`,
-    );
-    if (frame) outbox.add({ due: this.due, line, to: "stdout", data: frame });
+    const frame = stringify({ jsonrpc: "2.0", id: new RawJson(this.id), error: { ...error, message } });
+    const data = this.asResponse({ bytes: Buffer.from(`${frame}\n`) });
+    if (data) outbox.add({ due: this.due, line, to: "stdout", data });
   }
 
   private output(output: Output): void {
-    const { line, to, body, prefix, question, masked } = output;
-    const exact = typeof body !== "string";
-    // Read byte by byte, a frame that is not UTF-8 is still JSON, and keeps its bad bytes.
-    const frame = this.adapt(exact ? body.toString("latin1") : body, output);
-    if (frame === undefined) return;
-    if (masked && to === "stdout") this.stage.onMaskServed(line);
-    if (question) this.stage.onAsked(question, this);
-    const data = exact ? Buffer.concat([Buffer.from(prefix), Buffer.from(frame, "latin1")]) : prefix + frame;
-    this.stage.outbox.add({ due: this.due, line, to, data });
+    const { stage } = this;
+    const { line, to, prefix, question, masked } = output;
+    const body = this.adapt(output);
+    if (!body) return;
+    if (masked && to === "stdout") stage.onMaskServed(line);
+    if (question) stage.onAsked(question, this);
+    const data = prefix ? { bytes: Buffer.concat([Buffer.from(prefix), body.bytes]) } : body;
+    stage.outbox.add({ due: this.due, line, to, data });
   }
 
   /** Undefined for what this client did not ask for. */
-  private adapt(frame: string, { about, question, isMessage }: Output): string | undefined {
-    if (!about) return isMessage ? this.stage.names.adapt(frame, question !== undefined) : frame;
-    if (about.as === "response") {
-      return this.asResponse(about.cue.id === this.id ? frame : replaceAt(frame, ["id"], this.id ?? "null"));
+  private adapt({ body, about, as, question, namesTerminal }: Output): Data | undefined {
+    const { names, liveNames } = this.stage;
+    if (!about || !as) {
+      return question || namesTerminal ? edited(body, (frame) => names.adapt(frame, question !== undefined)) : body;
     }
-    const { live, id } = this.stage.playing.get(about.cue) ?? {};
-    const value = about.as === "progress" ? live && progressTokenOf(live) : id;
-    return value && replaceAt(frame, REFERENCE_PATHS[about.as], value);
+    if (as === "response") {
+      const { id = "null" } = this;
+      return this.asResponse(about.id === id ? body : edited(body, (frame) => replaceAt(frame, ["id"], id)));
+    }
+    const value = liveNames.get(about)?.[as === "progress" ? "token" : "id"];
+    return value === undefined ? undefined : edited(body, (frame) => replaceAt(frame, REFERENCE_PATHS[as], value));
   }
 
-  private asResponse(frame: string): string | undefined {
+  private asResponse(response: Data): Data | undefined {
     const { batch } = this;
     this.responded = true;
-    if (!batch) return frame;
-    batch.responses.push(frame.trim());
-    return --batch.missing === 0 ? `[${batch.responses.join(",")}]\n` : undefined;
+    if (!batch) return response;
+    batch.responses.push(response.bytes.toString("latin1").trim());
+    return --batch.missing === 0 ? { bytes: Buffer.from(`[${batch.responses.join(",")}]\n`, "latin1") } : undefined;
   }
+}
+
+function edited({ bytes }: Data, edit: (frame: string) => string): Data {
+  // Read byte by byte, a frame that is not UTF-8 is still JSON, and keeps its bad bytes.
+  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+  return { bytes: Buffer.from(edit(bytes.toString(encoding)), encoding) };
 }
 
 function lostOverHttp({ line }: Moment): RpcError {

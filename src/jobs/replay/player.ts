@@ -1,16 +1,15 @@
 import { dialectOffered } from "../../analysis/handshake.ts";
 import { quote } from "../../base/wording.ts";
 import { findFrame } from "../../recording/find-frame.ts";
-import { ERROR_CODES, idOf, kindOf, type Message, messagesIn, type RpcError } from "../../wire/message.ts";
+import { ERROR_CODES, idOf, kindOf, type Message, messagesIn, paramsOf, type RpcError } from "../../wire/message.ts";
 import type { ExitStatus } from "../record/record.ts";
 import { CueIndex } from "./cue-index.ts";
-import { callOfCue, dialectOf } from "./load-script.ts";
 import { decides, Mismatches } from "./mismatch.ts";
 import type { Outbox } from "./outbox.ts";
 import { type Batch, Playback, type Stage } from "./playback.ts";
-import { cancelling } from "./references.ts";
+import { cancelledName, namesOf, progressTokenOf } from "./references.ts";
 import { ClientNames } from "./renames.ts";
-import type { Beat, Cue, Question, Script } from "./script.ts";
+import { type Beat, type Cue, callIn, dialectOf, type Question, type Script } from "./script.ts";
 
 export interface PlayerOptions {
   realtime: boolean;
@@ -22,12 +21,13 @@ export interface PlayerOptions {
 export class Player implements Stage {
   readonly realtime: boolean;
   readonly names = new ClientNames();
-  readonly playing = new Map<Cue, Playback>();
+  readonly liveNames: Stage["liveNames"] = new Map();
   readonly answered = new Set<Question>();
   private readonly index: CueIndex;
   private readonly mismatches: Mismatches;
   private readonly asked = new Map<string | undefined, { question: Question; playback: Playback }>();
-  private readonly waiting = new Set<Playback>();
+  /** Those that wait for the client, by the names that would cancel them. */
+  private readonly waiting = new Map<string | undefined, Set<Playback>>();
   private missed = false;
   /** A guess at the protocol that missed is forgiven once another succeeds. */
   private missedGuess = false;
@@ -82,22 +82,24 @@ export class Player implements Stage {
   }
 
   private play(cue: Cue, beats: Beat[], live?: Message, batch?: Batch): void {
+    if (cue.referredTo && live) this.liveNames.set(cue, { id: idOf(live), token: progressTokenOf(live) });
     const playback = new Playback(this, cue, beats, live, batch);
-    this.playing.set(cue, playback);
-    this.advance(playback);
+    playback.advance();
+    if (playback.finished || !live) return;
+    for (const name of namesOf(live)) this.waiting.set(name, (this.waiting.get(name) ?? new Set()).add(playback));
   }
 
-  private advance(playback: Playback): void {
+  private resume(playback: Playback): void {
     playback.advance();
-    if (playback.finished) this.waiting.delete(playback);
-    else this.waiting.add(playback);
+    if (!playback.finished || !playback.live) return;
+    for (const name of namesOf(playback.live)) this.waiting.get(name)?.delete(playback);
   }
 
   private hearRequest(request: Message, batch?: Batch): void {
     const match = this.index.take(request);
     const { cue } = match;
     if (!cue) {
-      if (dialectOffered(callOfCue({ message: request }))) this.missedGuess = true;
+      if (dialectOffered(callIn(request))) this.missedGuess = true;
       else this.missed = true;
       const playback = new Playback(this, this.script.main.opening, [], request, batch);
       this.refuse(playback, this.mismatches.explain(request, match.spent));
@@ -105,15 +107,13 @@ export class Player implements Stage {
     }
     if (dialectOf(cue)) this.missedGuess = false;
     if (!cue.response && !cue.beats.some(({ kind }) => kind === "exit" || kind === "refusal")) {
-      this.options.note(
-        `${callOfCue(cue).method} (line ${cue.line}) got no answer in the recording, so it gets none now.`,
-      );
+      this.options.note(`${cue.method} (line ${cue.line}) got no answer in the recording, so it gets none now.`);
     }
     if (cue.response && cue.cancel && cue.cancel.line < cue.response.line) {
-      this.options.note(`${callOfCue(cue).method} (line ${cue.line}) was cancelled, so its answer waits for a cancel.`);
+      this.options.note(`${cue.method} (line ${cue.line}) was cancelled, so its answer waits for a cancel.`);
     }
-    this.names.learn(cue.message as Message, request);
-    const beats = match.again ? cue.beats.filter(({ line }) => line === cue.response?.line) : cue.beats;
+    if (paramsOf(request).cwd !== undefined) this.names.learn(cue.message as Message, request);
+    const beats = match.again ? cue.beats.filter((beat) => beat === cue.response) : cue.beats;
     this.play(cue, beats, request, batch);
   }
 
@@ -129,15 +129,15 @@ export class Player implements Stage {
     } else if (message) this.options.note(message);
     if (question.answer) this.names.learn(question.answer, answer);
     this.answered.add(question);
-    this.advance(playback);
+    this.resume(playback);
   }
 
   private hearNotification(message: Message): void {
-    const cancels = cancelling(message);
-    const cancelled = cancels ? [...this.waiting].filter(({ live }) => live && cancels(live)) : [];
+    const name = cancelledName(message);
+    const cancelled = [...((name && this.waiting.get(name)) || [])];
     for (const playback of cancelled) {
       playback.cancelled = true;
-      this.advance(playback);
+      this.resume(playback);
     }
     const { cue } = cancelled.length > 0 ? { cue: undefined } : this.index.take(message);
     if (cue) this.play(cue, cue.beats, message);

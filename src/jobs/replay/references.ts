@@ -1,7 +1,7 @@
 // The places where one message points to a request. Each gives JSON text, so that `1` differs from `"1"`.
 import { childSpans, type Path } from "../../json/spans.ts";
 import { META_PREFIX } from "../../mcp/revisions.ts";
-import { idAt, idOf, type Message, paramsOf } from "../../wire/message.ts";
+import { idAt, idOf, type Message } from "../../wire/message.ts";
 
 export const REFERENCE_PATHS = {
   duplicate: ["id"],
@@ -26,12 +26,19 @@ export function cancelledId(message: Message): string | undefined {
   return cancels ? idAt(message, "params", "requestId") : undefined;
 }
 
-/** If `message` cancels requests, the test for them. */
-export function cancelling(message: Message): ((request: Message) => boolean) | undefined {
-  const { sessionId } = paramsOf(message);
-  if (message.value.method === "session/cancel") return (request) => paramsOf(request).sessionId === sessionId;
-  const id = cancelledId(message);
-  return id === undefined ? undefined : (request) => idOf(request) === id;
+/** The name by which `message` cancels requests, if it does. */
+export function cancelledName(message: Message): string | undefined {
+  return message.value.method === "session/cancel" ? sessionName(message) : cancelledId(message);
+}
+
+/** The names by which a request can be cancelled. */
+export function namesOf(request: Message): (string | undefined)[] {
+  return [idOf(request), sessionName(request)];
+}
+
+function sessionName(message: Message): string | undefined {
+  const id = idAt(message, "params", "sessionId");
+  return id && `session ${id}`;
 }
 
 /** `source` with the JSON text `value` at `path`, if something is there. Every other character stays. */

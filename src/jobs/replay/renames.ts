@@ -2,6 +2,8 @@ import { decodeString, eachString, rewrite } from "../../json/spans.ts";
 import { asString } from "../../json/value.ts";
 import { type Message, paramsOf, resultOf } from "../../wire/message.ts";
 
+const MAX_FOLDER_LENGTH = 4096;
+
 /** What the client names, and the peer then uses: its terminals and its folder. */
 export class ClientNames {
   private readonly terminals = new Map<string, string>();
@@ -44,7 +46,9 @@ export class ClientNames {
 
 /** Where `file` is if its folder has moved. */
 export function moved(file: string, folders: Map<string, string>): string | undefined {
-  const [from, to] =
-    [...folders].find(([folder]) => file.startsWith(folder) && /^[\\/]?$/.test(file.charAt(folder.length))) ?? [];
-  return from === undefined ? undefined : to + file.slice(from.length);
+  for (let end = Math.min(file.length, MAX_FOLDER_LENGTH); end > 0 && folders.size > 0; end--) {
+    const to = /^[\\/]?$/.test(file.charAt(end)) && folders.get(file.slice(0, end));
+    if (to) return to + file.slice(end);
+  }
+  return undefined;
 }

@@ -11,17 +11,15 @@ import { Outbox } from "./outbox.ts";
 import { Player } from "./player.ts";
 import type { Script } from "./script.ts";
 
-export interface ReplayOptions extends ScriptOptions {
-  /** Keep the recorded pauses. */
-  realtime?: boolean;
-}
+// A client may write all of its requests before it reads an answer, so it is held back only far past a pipe's size.
+const MAX_UNREAD_BYTES = 2 ** 28;
 
 /** Stands in for the recorded peer until the client closes stdin, or until the recorded peer exited. */
-export async function replay(file: string, options: ReplayOptions, sink: RunSink, host: Host): Promise<ExitStatus> {
+export async function replay(file: string, options: ScriptOptions, sink: RunSink, host: Host): Promise<ExitStatus> {
   if (file === "-") throw new UsageError("The client talks on stdin, so the recording must be a file.");
   // What is served is the wire, which is never masked.
   const load = (recording: string, conn?: number): Promise<Script> =>
-    loadScript(recording, { redact: false, conn }, sink);
+    loadScript(recording, { redact: false, conn, realtime: options.realtime }, sink);
   const script = await withDiscovery(await load(file, options.conn), file, load, sink);
   const redactor = redactorFor(options);
   return new Promise((resolve) => {
@@ -50,7 +48,9 @@ export async function replay(file: string, options: ReplayOptions, sink: RunSink
     host.stdin.on("data", (chunk: Buffer) => {
       hear(framer.push(chunk));
       outbox.flush();
+      if (host.stdout.writableLength > MAX_UNREAD_BYTES) host.stdin.pause();
     });
+    host.stdout.on("drain", () => host.stdin.resume());
     host.stdin.once("end", atEof).once("error", atEof).resume();
     host.stdout.once("error", () => exit(player.statusAtEof));
     outbox.flush();

@@ -1,8 +1,11 @@
 import { updateIn } from "../../acp/updates.ts";
-import { asObject, asString, type JsonObject, stringsIn } from "../../json/value.ts";
+import { detached } from "../../base/detached.ts";
+import { asString, type JsonObject, stringsIn } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { errorOf, idOf, kindOf, type Message, messagesIn, paramsOf, resultOf } from "../../wire/message.ts";
-import { messagesToPlay, outputOf } from "./outputs.ts";
+import { enqueue, type Fifo } from "./fifo.ts";
+import type { LineStore } from "./line-store.ts";
+import { join, messagesToPlay, outputOf } from "./outputs.ts";
 import { cancelledId, progressTokenOf, reportedToken, subscriptionIdOf } from "./references.ts";
 import { type Beat, type Cue, type Output, type Question, type Scene, subscribes } from "./script.ts";
 
@@ -25,17 +28,23 @@ export class SceneBuilder {
   private readonly unclaimed: Placed[] = [];
   private readonly asked = new Map<string | undefined, { question: Question; at: Placed }>();
   /** By id. Requests that share one are answered oldest first. */
-  private readonly open = new Map<string | undefined, Cue[]>();
+  private readonly open = new Map<string | undefined, Fifo<Cue>>();
   private readonly byId = new Map<string | undefined, Cue>();
   private readonly byToken = new Map<string | undefined, Cue>();
-  /** For each ACP session, the requests at work in it, oldest first. */
-  private readonly working = new Map<unknown, Set<Cue>>();
+  /** For each ACP session, its requests, from the oldest that may still be at work. */
+  private readonly working = new Map<unknown, Fifo<Cue>>();
   private readonly resent = new Set<Cue>();
   private latest: Cue;
   private lastAnsweredLine = 0;
+  private exited = false;
 
-  constructor(conn: number, t: number) {
-    this.latest = { conn, line: 0, t, beats: [] };
+  /** With `keepsPauses`, each line stays a beat of its own. */
+  constructor(
+    private readonly store: LineStore,
+    { conn, t }: Pick<Entry, "conn" | "t">,
+    private readonly keepsPauses = false,
+  ) {
+    this.latest = { conn, line: 0, t, method: "", beats: [] };
     this.scene = { conn, opening: this.latest, cues: [], questions: [] };
   }
 
@@ -47,87 +56,96 @@ export class SceneBuilder {
       if (event === "http_unanswered") for (const id of stringsIn(meta.ids)) this.unanswered(this.byId.get(id), entry);
     } else if (direction === "sent") {
       for (const message of json ? messagesIn(json) : []) this.sent(message, entry);
-      if (!json && entry.text?.trim()) this.cue(entry, { garbage: entry.text });
+      if (!json && entry.text?.trim()) this.cue(entry).garbage = this.store.add(entry.text);
     } else {
       const messages = messagesToPlay(entry);
       for (const message of messages) this.received(message, entry);
-      if (messages.length === 0) this.place(outputOf(entry));
+      if (messages.length === 0) this.place(outputOf(this.store, entry));
     }
   }
 
   finish(): Scene {
-    for (const { beat, owner } of this.placed) ("beats" in owner ? owner : (owner.owner as Cue)).beats.push(beat);
+    for (const { beat, owner } of this.placed) {
+      const cue = "beats" in owner ? owner : (owner.owner as Cue);
+      // Most have one beat, and a push makes room for seventeen.
+      if (cue.beats.length === 0) cue.beats = [beat];
+      else cue.beats.push(beat);
+    }
     return { ...this.scene, cues: this.scene.cues.filter((cue) => !this.resent.has(cue)) };
   }
 
-  private cue({ line, t, conn, deliberate }: Entry, what: Pick<Cue, "message" | "garbage" | "id">): Cue {
-    this.latest = { conn, line, t, deliberate, ...what, beats: [] };
+  private cue({ line, t, conn, deliberate }: Entry, sent?: Message, id?: string): Cue {
+    const method = detached(asString(sent?.value.method) ?? "");
+    const message = sent && this.store.add(sent.source);
+    const outcome = { response: undefined, endLine: undefined };
+    this.latest = { conn, line, t, deliberate, method, message, id, beats: [], ...outcome };
     this.scene.cues.push(this.latest);
     return this.latest;
   }
 
-  private sent({ value, source }: Message, entry: Entry): void {
-    const message = { value, source };
+  private sent(message: Message, entry: Entry): void {
     const { line, t } = entry;
-    const kind = kindOf(value);
+    const kind = kindOf(message.value);
     const { sessionId } = paramsOf(message);
     if (kind === "request") {
       const id = idOf(message);
-      const cue = this.cue(entry, { message, id });
-      const twins = this.open.get(id) ?? [];
-      this.open.set(id, twins).get(id)?.push(cue);
+      const cue = this.cue(entry, message, id);
+      enqueue(this.open, id, cue);
       // After a fall-back to another HTTP transport, the same request is sent again.
       const lost = this.byId.get(id);
-      if (lost?.endLine && !lost.response && lost.message?.source === source) this.resent.add(lost);
+      if (lost?.endLine && !lost.response && lost.message?.source === message.source) this.resent.add(lost);
       this.byId.set(id, cue);
       const token = progressTokenOf(message);
       if (token !== undefined) this.byToken.set(token, cue);
-      if (sessionId !== undefined) this.working.set(sessionId, (this.working.get(sessionId) ?? new Set()).add(cue));
+      if (sessionId !== undefined) enqueue(this.working, sessionId, cue);
     } else if (kind === "response") {
       const asked = this.asked.get(idOf(message));
-      if (!asked || asked.question.answer) return;
-      asked.question.answer = message;
+      if (!asked) return;
+      this.asked.delete(idOf(message));
+      asked.question.answer = this.store.add(message.source);
       this.placed.push({ beat: { kind: "answer", line, t, question: asked.question }, owner: asked.at });
     } else {
-      const cancelled =
-        value.method === "session/cancel" ? this.oldestIn(sessionId) : this.byId.get(cancelledId(message));
-      if (!cancelled || cancelled.endLine) return void this.cue(entry, { message });
-      cancelled.cancel ??= { line, t, message };
+      const method = asString(message.value.method);
+      const cancelled = method === "session/cancel" ? this.oldestIn(sessionId) : this.byId.get(cancelledId(message));
+      if (!cancelled || cancelled.endLine) return void this.cue(entry, message);
+      if (cancelled.cancel) return;
+      cancelled.cancel = { line, t, method };
       this.latest = cancelled;
       this.place({ kind: "cancel", line, t }, cancelled);
     }
   }
 
   private received(message: Message, entry: Entry): void {
-    const output = outputOf(entry, message);
-    const kind = kindOf(message.value);
-    const answered = kind === "response" ? this.settle(idOf(message)) : undefined;
-    if (answered) this.respond(answered, output, { value: message.value, source: message.source });
-    else this.volunteered(message, output, entry);
+    const output = outputOf(this.store, entry, message);
+    const answered = kindOf(message.value) === "response" ? this.settle(idOf(message)) : undefined;
+    if (answered) this.respond(answered, output, message);
+    else this.volunteered(message, output);
   }
 
   /** A notification, a request, or a response to nothing. */
-  private volunteered(message: Message, output: Output, entry: Entry): void {
+  private volunteered(message: Message, output: Output): void {
+    const kind = kindOf(message.value);
+    const repeated = kind === "response" ? this.byId.get(idOf(message)) : undefined;
     const reportedOn = this.byToken.get(reportedToken(message));
-    const subscription = this.byId.get(subscriptionIdOf(message));
-    const repeated = kindOf(message.value) === "response" ? this.byId.get(idOf(message)) : undefined;
-    if (repeated) output.about = { cue: repeated, as: "duplicate" };
-    else if (reportedOn) output.about = { cue: reportedOn, as: "progress" };
-    else if (subscription) output.about = { cue: subscription, as: "subscription" };
+    output.about = repeated ?? reportedOn ?? this.byId.get(subscriptionIdOf(message));
+    if (output.about) {
+      output.about.referredTo = true;
+      output.as = repeated ? "duplicate" : reportedOn ? "progress" : "subscription";
+    }
+    const question = kind === "request" ? { request: output.body, answer: undefined } : undefined;
+    if (question) output.question = question;
     const inSession = this.oldestIn(paramsOf(message).sessionId);
     const at = this.place(output, reportedOn ?? inSession);
-    if (inSession?.response && updateIn(message, undefined)?.state === "idle") this.end(inSession, entry.line);
-    if (kindOf(message.value) !== "request") return;
-    output.question = { request: { value: message.value, source: message.source } };
-    this.scene.questions.push(output.question);
-    this.asked.set(idOf(message), { question: output.question, at });
+    if (inSession?.response && updateIn(message, undefined)?.state === "idle") inSession.endLine = output.line;
+    if (!question) return;
+    this.scene.questions.push(question);
+    this.asked.set(idOf(message), { question, at });
   }
 
   private respond(cue: Cue, output: Output, message: Message): void {
-    const { line, t } = output;
-    const method = cue.message?.value.method;
-    output.about = { cue, as: "response" };
-    cue.response = { line, t, message };
+    output.about = cue;
+    output.as = "response";
+    cue.response = output;
     while (!subscribes(cue) && (this.unclaimed.at(-1)?.beat.line ?? 0) > cue.line) {
       (this.unclaimed.pop() as Placed).owner = cue;
     }
@@ -135,8 +153,8 @@ export class SceneBuilder {
     this.latest = cue;
     this.lastAnsweredLine = Math.max(this.lastAnsweredLine, cue.line);
     // ACP 2 answers a prompt with a receipt, and the turn goes on.
-    const receipt = method === "session/prompt" && !errorOf(message) && !asString(resultOf(message).stopReason);
-    if (!receipt) this.end(cue, line);
+    const receipt = cue.method === "session/prompt" && !errorOf(message) && !asString(resultOf(message).stopReason);
+    if (!receipt) cue.endLine = output.line;
   }
 
   /** HTTP can end a request without an answer. On stdio, only an error can say so. */
@@ -150,27 +168,31 @@ export class SceneBuilder {
 
   private settle(id: string | undefined): Cue | undefined {
     const twins = this.open.get(id);
-    if (twins?.length === 1) this.open.delete(id);
-    return twins?.shift();
-  }
-
-  private end(cue: Cue, line: number): void {
-    cue.endLine = line;
-    this.working.get(asObject(cue.message?.value.params).sessionId)?.delete(cue);
+    const cue = twins?.shift();
+    if (!twins?.first) this.open.delete(id);
+    return cue;
   }
 
   private oldestIn(sessionId: unknown): Cue | undefined {
-    return this.working.get(sessionId)?.values().next().value;
+    const cues = this.working.get(sessionId);
+    while (cues?.first?.endLine) cues.shift();
+    return cues?.first;
   }
 
+  /** Without an `owner`, the next response may claim it. */
   private place(beat: Beat, owner?: Cue): Placed {
     const placed = { beat, owner: owner ?? this.latest };
+    const last = this.placed.at(-1);
+    const goesAlike = last?.owner === placed.owner && (this.unclaimed.at(-1) === last) === !owner && !this.keepsPauses;
+    if (goesAlike && last.beat.kind === "output" && beat.kind === "output" && join(last.beat, beat)) return last;
     this.placed.push(placed);
     if (!owner) this.unclaimed.push(placed);
     return placed;
   }
 
   private exit({ ended_by = "stdin_eof", hurried, exit_code, signal }: JsonObject, { line, t }: Entry): void {
+    if (this.exited) return;
+    this.exited = true;
     const code = Number.isSafeInteger(exit_code) ? Math.max(0, exit_code as number) : 0;
     const status = { exit_code: code, signal: STOPS_ONLY.test(String(signal)) ? null : (asString(signal) ?? null) };
     const waiting = this.scene.cues.filter(

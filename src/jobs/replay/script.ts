@@ -1,6 +1,9 @@
 // A recording as a script: each message of the client's is a cue, and owns the beats with which the peer followed it.
-import type { Message } from "../../wire/message.ts";
+import { type Dialect, dialectAgreed, dialectOffered, HANDSHAKE_METHODS } from "../../analysis/handshake.ts";
+import { asString } from "../../json/value.ts";
+import { type Call, type Message, paramsOf } from "../../wire/message.ts";
 import type { ExitStatus } from "../record/record.ts";
+import type { StoredLine } from "./line-store.ts";
 
 /** A place in the recording. */
 export interface Moment {
@@ -10,17 +13,21 @@ export interface Moment {
 
 export interface Cue extends Moment {
   conn: number;
+  /** Empty where there is no message. */
+  method: string;
   /** Absent for the start of a connection, and for a line that is no message. */
-  message?: Message;
-  garbage?: string;
+  message?: StoredLine;
+  garbage?: StoredLine;
   deliberate?: boolean;
   /** Of a request, as JSON text. */
   id?: string;
-  response?: Moment & { message: Message };
+  response?: Output;
   /** When the client cancelled it. */
-  cancel?: Moment & { message?: Message };
+  cancel?: Moment & { method?: string };
   /** Where its work ended: at the response, or for a turn of ACP 2, when the agent went idle. */
   endLine?: number;
+  /** An output other than its response is `about` it. */
+  referredTo?: boolean;
   beats: Beat[];
 }
 
@@ -33,15 +40,17 @@ export interface Question {
 export interface Output extends Moment {
   kind: "output";
   to: "stdout" | "stderr";
-  isMessage: boolean;
   /** What stood before the message on its line. */
   prefix: string;
-  /** The rest of the line, with its ending. */
-  body: string | Buffer;
+  /** The rest of the line, with its ending. Or several lines that need nothing done to them. */
+  body: StoredLine;
   masked: boolean;
-  /** The request that it answers, answers again, reports progress on, or is a subscription's notification for. */
-  about?: { cue: Cue; as: "response" | "duplicate" | "progress" | "subscription" };
+  /** The request that it is `as` to. */
+  about?: Cue;
+  as?: "response" | "duplicate" | "progress" | "subscription";
   question?: Question;
+  /** It names a terminal, whose id the client chose. */
+  namesTerminal?: boolean;
 }
 
 export type Beat =
@@ -67,7 +76,25 @@ export interface Script {
   main: Scene;
 }
 
+export function callIn(message: Message | undefined): Call {
+  return message
+    ? { method: asString(message.value.method) ?? "", params: paramsOf(message) }
+    : { method: "", params: {} };
+}
+
+export function sourceOf({ message, garbage }: Cue): string {
+  return (message ?? garbage)?.source ?? "";
+}
+
+export function opensConnection({ method, message }: Cue): boolean {
+  return HANDSHAKE_METHODS.includes(method) && dialectOffered(callIn(message)) !== undefined;
+}
+
+export function dialectOf(cue: Cue): Dialect | undefined {
+  return cue.response && opensConnection(cue) ? dialectAgreed(callIn(cue.message), cue.response.body) : undefined;
+}
+
 /** A subscription stays open throughout, so it is no sign of work under way. */
-export function subscribes({ message }: Cue): boolean {
-  return message?.value.method === "subscriptions/listen";
+export function subscribes({ method }: Cue): boolean {
+  return method === "subscriptions/listen";
 }

@@ -5,7 +5,8 @@ import { stringify } from "../../json/stringify.ts";
 import type { JsonObject } from "../../json/value.ts";
 import type { RunSink } from "../../session/options.ts";
 import { chooseRecording } from "../read-input.ts";
-import { dialectOf, loadScript, noteOtherWork, type ScriptOptions } from "../replay/load-script.ts";
+import { loadScript, noteOtherWork, refuseIfTooMany, type ScriptOptions } from "../replay/load-script.ts";
+import { dialectOf } from "../replay/script.ts";
 import { callsIn, rootsIn, type SkippedCall } from "./tool-calls.ts";
 
 export interface ToFlowResult {
@@ -29,6 +30,7 @@ export async function toFlow(
   const file = chooseRecording(options.file, options, sink);
   const script = await loadScript(file, { ...options, signal }, sink);
   noteOtherWork(script, sink);
+  refuseIfTooMany(file, script.main.cues);
   const { calls, skipped } = callsIn(script.main);
   if (calls.length === 0) {
     const isAgent = script.main.cues.some((cue) => dialectOf(cue)?.protocol === "acp");

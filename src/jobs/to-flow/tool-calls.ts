@@ -4,8 +4,7 @@ import { RawJson } from "../../json/stringify.ts";
 import { asObject, asString, type JsonObject, pluck } from "../../json/value.ts";
 import { type ClientAnswers, ELICITATION_METHOD } from "../../mcp/client-answers.ts";
 import { type Message, resultOf } from "../../wire/message.ts";
-import { callOfCue } from "../replay/load-script.ts";
-import type { Cue, Question, Scene } from "../replay/script.ts";
+import { type Cue, callIn, type Question, type Scene } from "../replay/script.ts";
 
 export interface SkippedCall {
   line: number;
@@ -19,9 +18,11 @@ export function callsIn(scene: Scene): { calls: RecordedCall[]; skipped: Skipped
   const skipped: SkippedCall[] = [];
   /** Calls that the server answered with `input_required`. A retry completes each. */
   const asking = new Map<string, { call: RecordedCall; asked: JsonObject }>();
-  const standing = resultsOf(scene.questions.filter(({ request }) => request.value.method === "roots/list")).slice(-1);
+  const standing = namesIn(
+    resultsOf(scene.questions.filter(({ request }) => request.value.method === "roots/list")).slice(-1),
+  );
   for (const cue of scene.cues) {
-    const { method, params } = callOfCue(cue);
+    const { method, params } = callIn(cue.message);
     const tool = asString(params.name);
     if (method !== "tools/call" || tool === undefined || !cue.message) continue;
     const args = sourceAt(cue.message.source, "params", "arguments") ?? "{}";
@@ -30,15 +31,18 @@ export function callsIn(scene: Scene): { calls: RecordedCall[]; skipped: Skipped
       skipped.push({ line: cue.line, tool, reason: reason ?? "it got no answer" });
       continue;
     }
-    const response = cue.response.message;
+    const response = cue.response.body;
     const key = `${tool} ${args}`;
     const retried = (params.inputResponses ?? params.requestState) === undefined ? undefined : asking.get(key);
     const asked = cue.beats.flatMap((beat) => (beat.kind === "answer" ? beat.question : []));
     const call: RecordedCall = retried?.call ?? { tool, args, response, t: cue.t, answers: answersIn(asked) };
-    call.unsaid = namesIn([...standing, ...resultsOf(asked), ...Object.values(asObject(params.inputResponses))]);
+    const named = namesIn([...resultsOf(asked), ...Object.values(asObject(params.inputResponses))]);
+    call.unsaid = named.length > 0 ? [...named, ...standing] : standing;
     if (retried) Object.assign(call, { response, answers: inputGiven(cue.message, retried.asked, call.answers) });
     else calls.push(call);
-    asking.set(key, { call, asked: asObject(resultOf(response).inputRequests) });
+    const { inputRequests, requestState } = resultOf(response);
+    if (retried || (inputRequests ?? requestState) !== undefined)
+      asking.set(key, { call, asked: asObject(inputRequests) });
   }
   const [first] = calls;
   // A server may offer some tools only to a client that has roots.
@@ -55,7 +59,7 @@ function whyNoStep(cue: Cue, args: string): string | undefined {
   if (cue.deliberate) return "it was wrong on purpose";
   if (cue.cancel) return "it was cancelled";
   if (!args.startsWith("{")) return "its arguments are no object";
-  return callOfCue(cue).params.task === undefined ? undefined : "it ran as a task";
+  return callIn(cue.message).params.task === undefined ? undefined : "it ran as a task";
 }
 
 function resultsOf(questions: Question[]): JsonObject[] {

@@ -1,17 +1,19 @@
 import { compareSnapshots, type RunDifferences } from "../../../analysis/diff/comparison.ts";
-import { UsageError } from "../../../base/errors.ts";
+import { messageOf, UsageError } from "../../../base/errors.ts";
 import { clip } from "../../../base/wording.ts";
 import { asString } from "../../../json/value.ts";
 import type { Entry } from "../../../recording/entry.ts";
+import { holdsMask } from "../../../recording/redaction/secret.ts";
 import type { RunOptions, RunSink } from "../../../session/options.ts";
+import type { Run } from "../../../session/run.ts";
 import type { Target } from "../../../targets/target.ts";
 import { redactorFor } from "../../read-input.ts";
 import { talk } from "../../talk.ts";
 import { describeRun, type TalkResult } from "../../talk-result.ts";
-import { callOfCue, dialectOf, loadScript, noteOtherWork, opensConnection } from "../load-script.ts";
-import type { ReplayOptions } from "../replay.ts";
-import type { Cue } from "../script.ts";
+import { loadScript, noteOtherWork, refuseIfTooMany, type ScriptOptions } from "../load-script.ts";
+import { type Cue, callIn, dialectOf, opensConnection, sourceOf } from "../script.ts";
 import { RecordedClient } from "./client.ts";
+import { EntryLog } from "./entry-log.ts";
 import { Guard, type GuardOptions } from "./guard.ts";
 import { LiveHandles } from "./live-handles.ts";
 import { recordedAnswers } from "./recorded-answers.ts";
@@ -21,7 +23,7 @@ import { liveSide, recordedSide, snapshotOf } from "./sides.ts";
 // wiredbg's own requests go beside the recorded ones, which keep their ids.
 const FIRST_OWN_ID = 1_000_000_001;
 
-export interface AgainstOptions extends RunOptions, GuardOptions, Pick<ReplayOptions, "conn" | "realtime"> {
+export interface AgainstOptions extends RunOptions, GuardOptions, Pick<ScriptOptions, "conn" | "realtime"> {
   ignore?: string[];
 }
 
@@ -36,35 +38,47 @@ export async function replayAgainst(
   sink: RunSink,
   signal: AbortSignal,
 ): Promise<AgainstResult> {
-  const [recorded, live]: [Entry[], Entry[]] = [[], []];
+  const [recorded, live] = [new EntryLog(file), new EntryLog("The live run")];
   const redactor = redactorFor(options);
   const script = await loadScript(file, { ...options, redactor, signal, wire: true }, sink, (entry) =>
-    recorded.push(entry),
+    recorded.add(entry),
   );
   noteOtherWork(script, sink);
   const { main } = script;
   const handshake = main.cues.find(dialectOf);
   // A peer that now accepts an earlier guess would refuse the handshake that followed it.
-  const guesses = main.cues.filter((cue) => handshake && cue.line < handshake.line && opensConnection(cue));
-  const cues = main.cues.filter((cue) => !guesses.includes(cue));
+  const isGuess = (cue: Cue): boolean => cue.line < (handshake?.line ?? 0) && opensConnection(cue);
+  const cues = main.cues.filter((cue) => !isGuess(cue));
+  refuseIfTooMany(file, cues);
   if (!cues.some(({ id }) => id !== undefined)) throw new UsageError(`${file} holds no request to repeat.`);
   const handles = new LiveHandles(cues);
   const guard = new Guard(cues, handles, options);
   const withheld = [...new Set(cues.flatMap((cue) => guard.withheld(cue)))].join(", ");
   if (withheld) sink.note?.(`Not passed to the agent, unless --allow names them: ${clip(withheld, 200)}.`);
   const secrets = new Secrets(
-    cues.map((cue) => [cue.line, guard.strip(cue, handles.withoutHandles(cue))]),
+    cues
+      .filter((cue) => holdsMask(sourceOf(cue)))
+      .map((cue) => [cue.line, guard.strip(cue, handles.withoutHandles(cue))]),
     { ...process.env, ...target.env, ...options.env },
   );
   if (secrets.needed.size > 0) sink.note?.(`Filling masks from: ${[...secrets.needed.keys()].join(", ")}`);
+  let started: Run | undefined;
+  let tooLarge = false;
   const entries = (written: Entry[]): void => {
-    for (const entry of written) live.push(entry);
+    try {
+      if (!tooLarge) for (const entry of written) live.add(entry);
+    } catch (error) {
+      tooLarge = true;
+      // Not from within the recorder's own write.
+      queueMicrotask(() => started?.giveUp(messageOf(error), { side: "peer" }));
+    }
     sink.entries?.(written);
   };
   const only = handshake && dialectOf(handshake)?.protocol;
   const plan = { command: "replay", target, options: { ...options, firstId: FIRST_OWN_ID }, signal, only };
   let client: RecordedClient | undefined;
   const run = await talk({ ...plan, sink: { ...sink, entries } }, (run) => {
+    started = run;
     for (const [name, value] of secrets.needed) run.recorder.redactor?.keepSecret(name, value);
     guard.checkMethods(run);
     const connection = run.connect("the recorded client connects");
@@ -73,9 +87,10 @@ export async function replayAgainst(
     return client.play();
   });
   const result = { ...describeRun(run), recording: file };
-  if (!client || (run.stopReason && run.stopReason !== "failed" && run.stopReason !== "timeout")) return result;
+  if (!client || tooLarge || (run.stopReason && run.stopReason !== "failed" && run.stopReason !== "timeout"))
+    return result;
   const mask = (text: string): string => run.mask(redactor?.maskText(text) ?? text);
-  const leftOut = [...guesses, ...cues.filter((cue) => client?.skips(cue))];
+  const leftOut = main.cues.filter((cue) => isGuess(cue) || client?.skips(cue));
   const before = snapshotOf(recordedSide(recorded, main.conn, leftOut), mask);
   const differences = compareSnapshots(
     before,
@@ -87,5 +102,7 @@ export async function replayAgainst(
 
 /** Where the folders of the recorded sessions are now. */
 function foldersIn(cues: Cue[], workdir: string): Map<string, string> {
-  return new Map(cues.flatMap((cue) => asString(callOfCue(cue).params.cwd) || []).map((cwd) => [cwd, workdir]));
+  return new Map(
+    cues.flatMap(({ message }) => asString(callIn(message).params.cwd) || []).map((cwd) => [cwd, workdir]),
+  );
 }

@@ -7,13 +7,12 @@ import { RawJson } from "../../../json/stringify.ts";
 import { asString, parseJson } from "../../../json/value.ts";
 import { awaitWork, required } from "../../../session/request.ts";
 import type { Run } from "../../../session/run.ts";
-import { REQUEST_LIMIT_MS } from "../../../session/watchdog.ts";
+import { REQUEST_LIMIT_MS, SILENCE_LIMIT_MS } from "../../../session/watchdog.ts";
 import type { Connection } from "../../../wire/connection.ts";
 import { errorOf, type Message, paramsOf } from "../../../wire/message.ts";
-import { callOfCue, dialectOf, opensConnection } from "../load-script.ts";
 import { replaceAt } from "../references.ts";
 import { requestKey } from "../request-key.ts";
-import { type Cue, subscribes } from "../script.ts";
+import { type Cue, callIn, dialectOf, opensConnection, subscribes } from "../script.ts";
 import type { Guard } from "./guard.ts";
 import type { LiveHandles } from "./live-handles.ts";
 import type { Secrets } from "./secrets.ts";
@@ -37,6 +36,8 @@ export class RecordedClient {
   readonly sent: Sent[] = [];
   private readonly polls = new Map<Cue, Poll>();
   private readonly pending = new Map<Cue, Promise<unknown>>();
+  /** When each request that has no answer yet was sent. */
+  private readonly sentAt = new Map<Cue, number>();
   private readonly byId = new Map<string, Cue>();
 
   constructor(
@@ -45,10 +46,10 @@ export class RecordedClient {
     private readonly plan: ClientPlan,
   ) {
     // Only a call that does nothing new may be made more or less often than it was.
-    const calls = plan.cues.filter((cue) => cue.response && !callOfCue(cue).method.startsWith("session/"));
+    const calls = plan.cues.filter((cue) => cue.response && !cue.method.startsWith("session/"));
     const polled = calls.map((cue) => {
-      const { method, params } = callOfCue(cue);
-      const result = cue.response && answerOf(cue.response.message);
+      const { method, params } = callIn(cue.message);
+      const result = cue.response && answerOf(cue.response.body);
       const name = asString(params.name) ?? method;
       return { name, key: requestKey(cue.message as Message), result, t: cue.t, since: this.plan.handles.since(cue) };
     });
@@ -63,25 +64,22 @@ export class RecordedClient {
   async play(): Promise<void> {
     const { run, plan } = this;
     const cues = plan.cues.filter((cue) => !this.skips(cue));
-    const firstWork = cues.find(
-      (cue) => callOfCue(cue).method !== "notifications/initialized" && !opensConnection(cue),
-    );
+    const firstWork = cues.find((cue) => cue.method !== "notifications/initialized" && !opensConnection(cue));
     const offset = run.recorder.now() - (cues[0]?.t ?? 0);
-    const events = cues.flatMap((cue) => {
-      const send = async (): Promise<void> => {
-        if (cue === firstWork) await plan.guard.checkTools(run, this.connection);
-        if (plan.realtime) await run.allowTime(cue.t + offset - run.recorder.now());
-        if (await plan.guard.mayCall(run, this.connection, cue)) await this.send(cue);
-        else run.plan.sink.note?.(`The call at line ${cue.line} is left out: the peer lists no such read-only tool.`);
-      };
-      const { cancel, endLine, response } = cue;
-      return [
-        { line: cue.line, act: send },
-        ...(cancel ? [{ line: cancel.line, act: () => this.cancel(cue) }] : []),
-        ...(response ? [{ line: endLine ?? response.line, act: () => this.finish(cue) }] : []),
-      ];
-    });
-    for (const { act } of events.sort((a, b) => a.line - b.line)) await act();
+    const start = async (cue: Cue): Promise<void> => {
+      if (cue === firstWork) await plan.guard.checkTools(run, this.connection);
+      if (plan.realtime) await run.allowTime(cue.t + offset - run.recorder.now());
+      if (await plan.guard.mayCall(run, this.connection, cue)) await this.send(cue);
+      else run.plan.sink.note?.(`The call at line ${cue.line} is left out: the peer lists no such read-only tool.`);
+    };
+    const acts = { start, cancel: (cue: Cue) => this.cancel(cue), finish: (cue: Cue) => this.finish(cue) };
+    const events: { line: number; cue: Cue; act: keyof typeof acts }[] = [];
+    for (const cue of cues) {
+      events.push({ line: cue.line, cue, act: "start" });
+      if (cue.cancel) events.push({ line: cue.cancel.line, cue, act: "cancel" });
+      if (cue.response) events.push({ line: cue.endLine ?? cue.response.line, cue, act: "finish" });
+    }
+    for (const { cue, act } of events.sort((a, b) => a.line - b.line)) await acts[act](cue);
     // What hung or crashed then may be answered now.
     const unanswered = [...this.pending].filter(([cue]) => !cue.cancel && !subscribes(cue));
     const answers = Promise.all(unanswered.map(([, answer]) => answer));
@@ -92,7 +90,7 @@ export class RecordedClient {
     const { secrets, guard, handles } = this.plan;
     const line = guard.strip(cue, handles.adapt(cue));
     // So an agent works on the user's files only if --workdir says so.
-    const cwd = asString(callOfCue(cue).params.cwd) !== undefined && JSON.stringify(this.run.workdir.path);
+    const cwd = asString(callIn(cue.message).params.cwd) !== undefined && JSON.stringify(this.run.workdir.path);
     const filled = secrets.fill(cwd ? replaceAt(line, ["params", "cwd"], cwd) : line);
     if (filled !== undefined) return filled;
     const message = `The request at line ${cue.line} of the recording needs a token that the peer no longer returns.`;
@@ -107,6 +105,7 @@ export class RecordedClient {
     this.run.stopped.throwIfAborted();
     if (id === undefined) this.connection.transport.send(this.lineOf(cue), cue.deliberate);
     else {
+      this.sentAt.set(cue, this.run.recorder.now());
       const answer = this.ask(cue, id);
       // It is awaited where the recorded client waited.
       answer.catch(() => {});
@@ -137,19 +136,19 @@ export class RecordedClient {
     const answer = answerOf(live);
     if (looksUnfinished(answer)) return false;
     return (
-      errorOf(live) !== undefined || looksFinished(answer) || sameAnswer(response?.message, live, this.plan.handles)
+      errorOf(live) !== undefined || looksFinished(answer) || sameAnswer(response?.body, answer, this.plan.handles)
     );
   }
 
   private async take(cue: Cue, response: Message): Promise<void> {
     const { run, connection } = this;
-    const { method } = callOfCue(cue);
+    const { method } = cue;
     this.plan.handles.learn(cue, response);
     // Without these, all that follows would fail for no reason of its own.
-    const opened = dialectOf(cue) || (SESSION_OPENERS.has(method) && cue.response && !errorOf(cue.response.message));
+    const opened = dialectOf(cue) || (SESSION_OPENERS.has(method) && cue.response && !errorOf(cue.response.body));
     if (opened) required(response);
-    if (method !== "session/prompt") return;
-    await run.turnOver(connection);
+    if (method === "session/prompt") await run.turnOver(connection);
+    this.sentAt.delete(cue);
   }
 
   private async finish(cue: Cue): Promise<void> {
@@ -164,20 +163,21 @@ export class RecordedClient {
 
   /** Gives the request as long as the recorded client did. */
   private async cancel(cue: Cue): Promise<void> {
-    const { t = 0, message } = cue.cancel ?? {};
-    if (await this.run.allowTime(t - cue.t, this.pending.get(cue) ?? Promise.resolve())) return;
-    if (message?.value.method === "session/cancel") {
-      this.connection.notify("session/cancel", {
-        sessionId: paramsOf(parseJson(this.lineOf(cue)) as Message).sessionId,
-      });
-    } else
-      this.connection.notify(asString(message?.value.method) ?? "notifications/cancelled", {
-        requestId: new RawJson(cue.id ?? "null"),
-      });
+    const { run, connection } = this;
+    const { t = 0, method = "notifications/cancelled" } = cue.cancel ?? {};
+    const [sentAt, answer] = [this.sentAt.get(cue), this.pending.get(cue)];
+    if (sentAt === undefined || !answer) return;
+    const leftMs = sentAt + Math.min(t - cue.t, SILENCE_LIMIT_MS) - run.recorder.now();
+    if (leftMs > 0 && (await run.allowTime(leftMs, answer))) return;
+    const { sessionId } = paramsOf(parseJson(this.lineOf(cue)) as Message);
+    connection.notify(
+      method,
+      method === "session/cancel" ? { sessionId } : { requestId: new RawJson(cue.id ?? "null") },
+    );
   }
 }
 
-function sameAnswer(recorded: Message | undefined, live: Message, handles: LiveHandles): boolean {
-  const [before, after] = [recorded ? answerOf(recorded) : "null", handles.reverser()(answerOf(live))].map(comparable);
-  return !compareValues(before, after, true).some(isChange);
+function sameAnswer(recorded: Message | undefined, live: string, handles: LiveHandles): boolean {
+  const before = comparable(recorded ? answerOf(recorded) : "null");
+  return !compareValues(before, comparable(handles.reverse(live)), true).some(isChange);
 }

@@ -9,12 +9,12 @@ import type { RunOptions } from "../../../session/options.ts";
 import type { Run } from "../../../session/run.ts";
 import type { Connection } from "../../../wire/connection.ts";
 import { resultOf } from "../../../wire/message.ts";
-import { callOfCue } from "../load-script.ts";
 import { replaceAt } from "../references.ts";
-import type { Cue } from "../script.ts";
+import { type Cue, callIn } from "../script.ts";
 import { isHarmless, readsOneWay, riskyParams } from "./harmless.ts";
 import type { LiveHandles } from "./live-handles.ts";
 
+const MAX_RELISTINGS = 100;
 const MALFORMED = "malformed-lines";
 const SETS_MODE = /^session\/set_(?:mode|config_option)$/;
 const REOPENS = /^session\/(?:load|resume|fork)$/;
@@ -30,6 +30,7 @@ export class Guard {
   private readonly allows: (name: string) => boolean;
   /** The tools that the live peer lists, and whether each is read-only. */
   private listed = new Map<string, boolean>();
+  private relistings = 0;
 
   constructor(
     private readonly cues: Cue[],
@@ -42,7 +43,7 @@ export class Guard {
 
   /** The params of `cue` that are not passed on. */
   withheld(cue: Cue): string[] {
-    return riskyParams(callOfCue(cue)).filter((key) => !this.allows(key));
+    return riskyParams(callIn(cue.message)).filter((key) => !this.allows(key));
   }
 
   /** `line`, the message of `cue`, without those, and with no line break at which a peer could split it. */
@@ -84,18 +85,18 @@ export class Guard {
     const name = this.unsureTool(cue);
     if (name === undefined) return true;
     // An earlier call may have added it.
-    if (!this.listed.has(name)) await this.list(run, connection, cue);
+    if (!this.listed.has(name) && this.relistings++ < MAX_RELISTINGS) await this.list(run, connection, cue);
     return this.listed.get(name) === true;
   }
 
   private unsureTool(cue: Cue): string | undefined {
-    const { method, params } = callOfCue(cue);
+    const { method, params } = callIn(cue.message);
     const name = asString(params.name) || method;
     return method === "tools/call" && !this.allows(name) ? name : undefined;
   }
 
   private riskOf(cue: Cue): string | undefined {
-    const call = callOfCue(cue);
+    const call = callIn(cue.message);
     const { method } = call;
     // A mode can grant what a permission would.
     const granted = SETS_MODE.test(method) && this.options.permission === "allow";
@@ -106,7 +107,7 @@ export class Guard {
 
   private async list(run: Run, connection: Connection, toolCall: Cue): Promise<void> {
     const { onRequest } = connection;
-    const dialect = { protocol: "mcp", version: revisionAsked(callOfCue(toolCall).params) ?? "" } as const;
+    const dialect = { protocol: "mcp", version: revisionAsked(callIn(toolCall.message).params) ?? "" } as const;
     const session = new McpSession(run, { connection, dialect, greeting: { capabilities: { tools: {} } } });
     // The server's requests are still the recorded client's to answer.
     connection.onRequest = onRequest;
@@ -123,8 +124,8 @@ function refuse(run: Run, what: string, names: string[]): void {
 }
 
 function recordedTools(cues: Cue[]): [name: string, readOnly: boolean][] {
-  const lists = cues.flatMap((cue) => (callOfCue(cue).method === "tools/list" && cue.response) || []);
+  const lists = cues.flatMap((cue) => (cue.method === "tools/list" && cue.response) || []);
   return lists
-    .flatMap(({ message }) => objectsIn(resultOf(message).tools))
+    .flatMap(({ body }) => objectsIn(resultOf(body).tools))
     .map((tool) => [String(tool.name), isReadOnly(tool)]);
 }

@@ -4,12 +4,14 @@ import { Snapshot } from "../../../analysis/diff/snapshot.ts";
 import { parseJson } from "../../../json/value.ts";
 import type { Entry } from "../../../recording/entry.ts";
 import { idOf, kindOf, type Message, messagesIn } from "../../../wire/message.ts";
+import { enqueue, type Fifo } from "../fifo.ts";
 import { replaceAt } from "../references.ts";
 import type { Cue } from "../script.ts";
 import type { Sent } from "./client.ts";
+import type { EntryLog } from "./entry-log.ts";
 import type { LiveHandles } from "./live-handles.ts";
 
-export function snapshotOf(entries: Entry[], mask: (text: string) => string): Snapshot {
+export function snapshotOf(entries: Iterable<Entry>, mask: (text: string) => string): Snapshot {
   const analysis = new Analysis([]);
   const snapshot = new Snapshot(analysis, mask);
   for (const entry of entries) analysis.add(entry);
@@ -17,39 +19,53 @@ export function snapshotOf(entries: Entry[], mask: (text: string) => string): Sn
 }
 
 /** The entries of one connection, less the requests of `leftOut` and their responses. */
-export function recordedSide(entries: Entry[], conn: number, leftOut: Cue[]): Entry[] {
+export function* recordedSide(entries: EntryLog, conn: number, leftOut: Cue[]): Generator<Entry> {
   const lines = new Set(leftOut.flatMap(({ line, response }) => [line, response?.line]));
-  return entries.filter((entry) => (entry.conn === conn || entry.event === "close") && !lines.has(entry.line));
+  for (const entry of entries)
+    if ((entry.conn === conn || entry.event === "close") && !lines.has(entry.line)) yield entry;
 }
 
 /** The live entries, with each request as it was recorded. wiredbg's own requests and spare polls are left out. */
-export function liveSide(entries: Entry[], requests: Sent[], handles: LiveHandles, recorded: Entry[]): Entry[] {
-  const shown = new Map(recorded.filter(({ direction }) => direction === "sent").map(({ line, json }) => [line, json]));
-  const waiting = new Map<string | undefined, Sent[]>();
-  for (const sent of requests.toReversed()) {
-    const twins = waiting.get(sent.id) ?? [];
-    waiting.set(sent.id, twins).get(sent.id)?.push(sent);
-  }
+export function* liveSide(
+  live: EntryLog,
+  requests: Sent[],
+  handles: LiveHandles,
+  recorded: EntryLog,
+): Generator<Entry> {
+  const waiting = new Map<string | undefined, Fifo<Sent>>();
+  for (const sent of requests) enqueue(waiting, sent.id, sent);
+  // For a transport that has to send a request again.
+  const latest = new Map(requests.map((sent): [unknown, Sent] => [sent.id, sent]));
   const dropped = new Set<string | undefined>();
-  const reverse = handles.reverser();
-  return entries.flatMap((entry) => {
-    const { direction, json } = entry;
-    if (!json) return entry;
-    const message = json as Message;
-    const [kind, id] = [kindOf(message.value), idOf(message)];
-    if (direction === "received") {
-      if (kind === "response" && dropped.delete(id)) return [];
-      const source = reverse(json.source);
-      return source === json.source ? entry : { ...entry, json: parseJson(source) ?? json };
+  const asRecorded = requestsIn(recorded);
+  for (const entry of live) {
+    const message = entry.json as Message | undefined;
+    const [kind, id] = message ? [kindOf(message.value), idOf(message)] : [];
+    if (message && entry.direction === "received") {
+      if (kind === "response" && dropped.delete(id)) continue;
+      const source = handles.reverse(message.source);
+      if (source !== message.source) entry.json = parseJson(source) ?? message;
+    } else if (kind === "request") {
+      const cue = (waiting.get(id)?.shift() ?? latest.get(id))?.cue;
+      const original = cue && asRecorded(cue);
+      if (!original) {
+        dropped.add(id);
+        continue;
+      }
+      entry.json = id === cue.id ? original : parseJson(replaceAt(original.source, ["id"], id ?? "null"));
     }
-    if (kind !== "request") return entry;
-    const twins = waiting.get(id) ?? [];
-    // The last stays, for a transport that has to send it again.
-    const cue = (twins.length > 1 ? twins.pop() : twins[0])?.cue;
-    const frame = cue && shown.get(cue.line);
-    const original = frame && messagesIn(frame).find((member) => idOf(member) === cue?.id);
-    if (original) return { ...entry, json: parseJson(replaceAt(original.source, ["id"], id ?? "null")) };
-    dropped.add(id);
-    return [];
-  });
+    yield entry;
+  }
+}
+
+/** Finds a cue's request with the masks that reading gave it. The members of a batch share one parse. */
+function requestsIn(recorded: EntryLog): (cue: Cue) => Message | undefined {
+  let last: { line: number; byId: Map<string | undefined, Message> } | undefined;
+  return ({ line, id }) => {
+    if (last?.line !== line) {
+      const { json } = recorded.at(line);
+      last = { line, byId: new Map((json ? messagesIn(json) : []).map((member) => [idOf(member), member])) };
+    }
+    return last.byId.get(id);
+  };
 }

@@ -1,0 +1,76 @@
+// What `replay`, `--against` and `to-flow` hold of a recording.
+import fs from "node:fs";
+import { expect } from "vitest";
+import { call, got, replaying, sent, writeRecording } from "../replay/conversation.ts";
+import { test } from "../support/sandbox.ts";
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const batchOf = (count, member) => `[${Array(count).fill(member)}]`;
+const refusal = (limit) => ({ code: 2, stderr: expect.stringContaining(`the limit is ${limit}`) });
+const oneCall = (args, result) => [
+  sent(`{"id":1,"method":"tools/call","params":{"name":"t","arguments":${args}}}`),
+  got(`{"id":1,"result":${result}}`),
+];
+
+test("a long turn takes little more memory than its bytes", async ({ box }) => {
+  const update = (index) => got({ method: "update", params: { index, text: "é".repeat(50) } });
+  const entries = [sent({ id: 1, method: "go" }), ...times(200_000, update), got({ id: 1, result: {} })];
+  const input = `${entries[0].frame}\n`;
+  const { code, stdout } = await box.run(["replay", writeRecording(box, entries)], { capMb: 190, input });
+  const served = entries.slice(1).map(({ frame }) => `${frame}\n`);
+  expect([code, stdout === served.join("")]).toEqual([0, true]);
+});
+
+test.for(["replay", "to-flow"])("%s refuses a file past 1024 MiB without reading it", async (command, { box }) => {
+  fs.truncateSync(box.write("big.jsonl", ""), 2 ** 30 + 1);
+  expect(await box.run([command, "big.jsonl"], { capMb: 128 })).toMatchObject(refusal("1024 MiB"));
+});
+
+test("so is one of too many lines", async ({ box }) => {
+  box.write("many.jsonl", '{"t":0,"direction":"stderr","line":""}\n'.repeat(2_000_001));
+  expect(await box.run(["replay", "many.jsonl"], { capMb: 256 })).toMatchObject(refusal("2,000,000 messages"));
+});
+
+test("or of too many connections", async ({ box }) => {
+  const file = writeRecording(
+    box,
+    times(50_001, (conn) => ({ direction: "stderr", line: "", conn })),
+  );
+  expect(await box.run(["replay", file], { capMb: 400 })).toMatchObject(refusal("50,000 connections"));
+});
+
+test("a heap that ends before the limits do is named", async ({ box }) => {
+  const file = writeRecording(
+    box,
+    times(300, () => sent(batchOf(1000, '{"id":1,"method":"m"}'))),
+  );
+  const run = await box.run(["replay", file], { env: { NODE_OPTIONS: "--max-old-space-size=64" } });
+  expect(run).toMatchObject(refusal("Node's heap"));
+});
+
+test.for([["to-flow"], ["replay", "--against=demo-mcp"]])("%s follows no endless client", async (args, { box }) => {
+  const file = writeRecording(
+    box,
+    times(301, () => sent(batchOf(1000, '{"method":"m"}'))),
+  );
+  expect(await box.run([...args, file], { capMb: 400 })).toMatchObject(refusal("300,000 messages from the client"));
+});
+
+test("nor endless arguments", async ({ box }) => {
+  const file = writeRecording(box, oneCall(`{"a":${batchOf(3001, batchOf(1000, 0))}}`, "{}"));
+  expect(await box.run(["to-flow", file], { capMb: 400 })).toMatchObject(refusal("3,000,000 values"));
+});
+
+test("a flow cannot outgrow its recording without end", async ({ box }) => {
+  const ids = batchOf(100, batchOf(100, '{"id":1}'));
+  const file = writeRecording(box, oneCall("{}", `{"${"k".repeat(100_000)}":${ids}}`));
+  expect(await box.run(["to-flow", file], { capMb: 400 })).toMatchObject(refusal("1,000,000 checks"));
+});
+
+test("a request with a mask is sought among the next 1,000 of its shape", async ({ box }) => {
+  const asking = (index, key) => call(index, "get", { url: `/${index}?key=${key}` });
+  const exchange = (id) => [sent(asking(id, "[redacted:key]")), got({ id, result: id })];
+  const { say } = await replaying(box, times(1001, exchange).flat());
+  expect(await say(asking(1000, "x"))).toMatchObject([{ error: { code: -32602 } }]);
+  expect(await say(asking(999, "x"))).toMatchObject([{ result: 999 }]);
+});
