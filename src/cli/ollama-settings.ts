@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { parseEnv } from "node:util";
 import { messageOf, UsageError } from "../base/errors.ts";
 import type { ModelOptions } from "../jobs/explore/model/loop.ts";
-import { readUserText } from "../json/user-file.ts";
+import { readUserText } from "../json/user-text.ts";
 import { count } from "./values.ts";
 
 type Settings = Pick<ModelOptions, "model" | "maxSteps" | "ollamaUrl">;

@@ -244,6 +244,25 @@ test("a crash and a hang do not end the run, and progress is no hang", async ({ 
   expect((await rerun(box, crash, fragile(box))).error).toContain("exited with code 3");
 });
 
+test("an answer under a wrong id is a hang of that call, however long --call-timeout is", async ({ box }) => {
+  const server = box.peer(({ server, send, sleep, fs }) => {
+    const tool = (name) => ({ name, inputSchema: { type: "object" }, annotations: { readOnlyHint: true } });
+    server({
+      "tools/list": () => ({ tools: [tool("mistakes"), tool("works")] }),
+      async "tools/call"({ name }, id) {
+        if (name === "works") return { content: [] };
+        send({ id: String(id), result: { content: [] } });
+        // Past the run's own limit on silence, which is 3 s after such an answer.
+        await sleep(4500);
+        fs.writeFileSync("skip-hours", "1");
+      },
+    });
+  });
+  const run = await box.json(["explore", "--no-llm", "--call-timeout", "1h", "--", ...server], { env: SKIPPING });
+  expect([run.close_reason, run.coverage.tools.percent]).toEqual(["completed", 100]);
+  expect(kindsOf(run)).toEqual(["hang", "id-not-echoed"]);
+});
+
 test("the reference memory server is explored without a write", async ({ box }) => {
   const env = { MEMORY_FILE_PATH: box.path("memory.jsonl") };
   const run = await box.json(["explore", "--no-llm", "--", ...referenceServer("memory")], { env });

@@ -151,7 +151,9 @@ export class Channel {
     if (this.peer.connection.gone) throw this.death(line);
     this.wedged = true;
     throw new Decided(
-      fail(`After ${this.ledger.sent.get(line)}, the peer no longer answered ${this.echo.method}.`, { lines: [line] }),
+      fail(`After ${this.ledger.describeSent(line)}, the peer no longer answered ${this.echo.method}.`, {
+        lines: [line],
+      }),
     );
   }
 
@@ -167,7 +169,7 @@ export class Channel {
     const what = closed_stdout ? "closed its stdout" : exit_code === undefined ? "ended its stream" : how;
     const tail = this.run.analysis.clues.stderrTail(this.conn, line);
     return new Decided(
-      fail(`After ${this.ledger.sent.get(line)}, the peer ${what}.${tail}`, {
+      fail(`After ${this.ledger.describeSent(line)}, the peer ${what}.${tail}`, {
         lines: [line, ...(exit ? [exit.line] : [])],
       }),
     );

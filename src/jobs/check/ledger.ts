@@ -26,19 +26,23 @@ export class Ledger implements Observer {
   /** The latest line that wiredbg sent. */
   lastSent = 0;
   lastWasDeliberate = false;
-  /** What each line that wiredbg sent was, in a few words. */
-  readonly sent = new Map<number, string>();
   readonly exits = new Map<number, Entry>();
   /** By connection: a `Content-Length` header on the peer's stdout. */
   readonly headers = new Map<number, Entry>();
   /** By the line that was sent: the 4xx status that its POST got. */
   readonly refusals = new Map<number, { status: number; lines: number[] }>();
+  private readonly sent = new Map<number, string>();
   private readonly byId = new Map<string, Asked>();
 
   constructor(private readonly http: HttpExchanges) {}
 
   find(conn: number, id: string): Asked | undefined {
     return this.byId.get(`${conn} ${id}`);
+  }
+
+  /** What a line that wiredbg sent was, in a few words. */
+  describeSent(line: number): string {
+    return this.sent.get(line) ?? "a response";
   }
 
   strayAfter(line: number): Heard | undefined {
@@ -78,7 +82,9 @@ export class Ledger implements Observer {
   }
 
   private noteSent({ line, json, deliberate = false }: Entry): void {
-    this.sent.set(line, json ? (asString(asObject(json.value).method) ?? "a response") : "a line that is no JSON");
+    const what = json ? asString(asObject(json.value).method) : "a line that is no JSON";
+    // The peer decides how many responses there are, so they are not kept.
+    if (what) this.sent.set(line, what);
     this.lastSent = line;
     this.lastWasDeliberate = deliberate;
   }

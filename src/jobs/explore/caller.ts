@@ -13,6 +13,7 @@ import { type Occasion, Strikes } from "./strikes.ts";
 
 const MAX_PROGRESS_LIMITS = 10;
 const REASSURE_MS = 1000;
+const MAX_LOSSES = 100;
 
 /** Why a call has no answer. `barred`: it has crashed or hung the server before. */
 export type Loss = "not allowed" | "barred" | "crash" | "hang";
@@ -60,6 +61,13 @@ export class Caller implements Observer {
       this.strikes.lost(call, occasion);
       this.session = undefined;
       await session.peer.connection.transport.close("hurried");
+      if (this.strikes.total >= MAX_LOSSES) {
+        const hint = "Fix the first anomalies, or allow fewer tools.";
+        this.run.fail(`The server has crashed or hung ${MAX_LOSSES} times, which is the limit.`, {
+          side: "peer",
+          hint,
+        });
+      }
       return error instanceof Hang ? "hang" : "crash";
     } finally {
       lift();

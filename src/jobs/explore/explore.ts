@@ -1,5 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
-import { readUserText } from "../../json/user-file.ts";
+import { readUserText } from "../../json/user-text.ts";
 import { capabilitiesFor } from "../../mcp/client-answers.ts";
 import type { RunOptions, RunSink } from "../../session/options.ts";
 import type { Target } from "../../targets/target.ts";

@@ -1,5 +1,4 @@
 import { didYouMean } from "../../base/nearest.ts";
-import { clip } from "../../base/wording.ts";
 import type { Reply } from "../../session/replies.ts";
 import { plannedCalls } from "../mcp-test/each-tool.ts";
 import type { Caller, Loss } from "./caller.ts";
@@ -33,9 +32,10 @@ export class Harness {
     const allowHint = "Pass --allow with a tool's name or a glob, if explore may call it with any arguments.";
     for (const { tool, keys } of app?.machine.toolsNamed() ?? []) {
       const listed = tools.get(tool);
+      if (listed && caller.isAllowed(listed)) continue;
       const place = app?.machine.file.placeOf(...keys);
-      if (!listed) misuse(`${place}: the server has no tool ${tool}.${didYouMean(tool, tools.keys())}`, MACHINE_HINT);
-      else if (!caller.isAllowed(listed)) misuse(`${place}: ${tool} is not marked read-only, nor allowed.`, allowHint);
+      if (listed) misuse(`${place}: ${tool} is not marked read-only, nor allowed.`, allowHint);
+      misuse(`${place}: the server has no tool ${tool}.${didYouMean(tool, tools.keys())}`, MACHINE_HINT);
     }
     if (tools.size === 0) caller.run.fail("The server has no tools to explore.", {});
     if (![...tools.values()].some(caller.isAllowed)) misuse("No tool is marked read-only, or allowed.", allowHint);
@@ -95,7 +95,7 @@ export class Harness {
     const { list } = this.evidence.calls;
     const bare = list.find(({ args, deliberate, outcome }) => args === "{}" && !deliberate && outcome === "failed");
     if (!bare || list.some(({ outcome }) => outcome === "ok")) return;
-    const message = `No call succeeded, so nothing was tested. ${describeCall(bare)} answered (line ${bare.line}): ${clip(bare.result ?? "", 400)}`;
+    const message = `No call succeeded, so nothing was tested. ${describeCall(bare)} answered (line ${bare.line}): ${bare.complaint}`;
     this.caller.run.fail(message, { hint: "Start what stands behind the server, or give it its credentials." });
   }
 

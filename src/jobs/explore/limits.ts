@@ -1,6 +1,6 @@
 import { clip, counted } from "../../base/wording.ts";
 import { type Coverage, onlyFailed, type Reached } from "./evidence/coverage.ts";
-import { MAX_STATES } from "./evidence/states.ts";
+import { MAX_STATES, MAX_TRANSITIONS } from "./evidence/states.ts";
 import type { Harness } from "./harness.ts";
 import type { ModelRun } from "./model/loop.ts";
 
@@ -59,7 +59,8 @@ function limitsOfStates({ evidence: { app } }: Harness, coverage: Coverage): (st
     transitions ? naming("States whose transitions are unknown", unlisted) : "The machine file has no transitions.",
     states.unattributed > 0 &&
       `${counted(states.unattributed, "listing")} of transitions went unused: the state moved.`,
-    states.overflowed && `Only the first ${MAX_STATES} states were followed.`,
+    states.overflowed &&
+      `Only the first ${MAX_STATES} states, and ${MAX_TRANSITIONS} transitions of each, were followed.`,
     "A state counts only if the app or the machine file names it. The graph shows what the app lists, not what was tried.",
   ];
 }

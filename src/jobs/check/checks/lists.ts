@@ -1,7 +1,7 @@
 import { mcpPage } from "../../../analysis/rules/spec-pages.ts";
 import { counted, quote } from "../../../base/wording.ts";
-import { asString, type JsonObject, objectsIn } from "../../../json/value.ts";
-import { LISTS, type List, MAX_PAGES } from "../../../mcp/lists.ts";
+import { asString } from "../../../json/value.ts";
+import { LISTS, type List, Pages } from "../../../mcp/lists.ts";
 import { type Call, ERROR_CODES } from "../../../wire/message.ts";
 import type { Channel } from "../channel.ts";
 import type { Listing } from "../examiner.ts";
@@ -9,15 +9,12 @@ import { type Check, Decided, fail, MCP, pass, skip, warn } from "../verdict.ts"
 
 /** Reads a list to its end, or to where a cursor repeats. */
 export async function readPages(channel: Channel, { method, params }: Call, key: string): Promise<Listing> {
-  const items: JsonObject[] = [];
-  const cursors = new Set<string | undefined>();
-  for (let cursor: string | undefined; ; ) {
-    const last = await channel.ask({ method, params: { ...params, cursor } }, "work");
-    for (const item of objectsIn(last.result[key])) items.push(item);
-    cursors.add(cursor);
-    cursor = asString(last.result.nextCursor);
-    if (cursors.has(cursor)) return { items, pages: cursors.size, last };
-    if (cursors.size >= MAX_PAGES) throw new Decided(fail(`${method} has not ended after ${MAX_PAGES} pages.`, last));
+  const pages = new Pages(method, key);
+  for (;;) {
+    const last = await channel.ask({ method, params: { ...params, cursor: pages.cursor } }, "work");
+    pages.add(last.result, last.asked.heard?.entry.size ?? 0);
+    if (pages.ended) return { items: pages.items, pages: pages.count, last };
+    if (pages.problem) throw new Decided(fail(pages.problem, last));
   }
 }
 

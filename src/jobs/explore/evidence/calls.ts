@@ -1,9 +1,10 @@
 import type { Exchange, Observer } from "../../../analysis/observer.ts";
-import type { Context } from "../../../analysis/rule.ts";
+import { detached } from "../../../base/detached.ts";
+import { clip } from "../../../base/wording.ts";
 import { answerOf } from "../../../flows/derive/steps.ts";
 import { sourceAt } from "../../../json/spans.ts";
-import { asString } from "../../../json/value.ts";
-import { callFailed, isReadOnly } from "../../../mcp/tools.ts";
+import { asString, objectsIn } from "../../../json/value.ts";
+import { callFailed, isReadOnly, textOfAnswer } from "../../../mcp/tools.ts";
 import type { Entry } from "../../../recording/entry.ts";
 import { type Message, paramsOf, resultOf } from "../../../wire/message.ts";
 import type { PlannedCall } from "../machine.ts";
@@ -23,8 +24,10 @@ export interface RecordedCall extends PlannedCall {
   requestLine: number;
   /** Of the response. */
   line?: number;
-  /** The answer as JSON text, in which a flow finds the ids that later calls used. */
+  /** The answer as JSON text, in which a flow finds the ids that later calls used. Only the model passes ids on. */
   result?: string;
+  /** The start of what it said, if it failed. */
+  complaint?: string;
   outcome: "unanswered" | "ok" | "failed";
   readOnly: boolean;
   /** It is one of the calls with which the machine file reads the app. */
@@ -36,9 +39,9 @@ export class Calls implements Observer {
   readonly list: RecordedCall[] = [];
   private nextBy: Actor = "harness";
   private awaited?: Exchange;
+  private readonly readOnly = new Set<unknown>();
 
   constructor(
-    private readonly context: Context,
     private readonly isReading: (call: PlannedCall) => boolean,
     private readonly answered: (call: RecordedCall, response: Message) => void,
   ) {}
@@ -60,7 +63,6 @@ export class Calls implements Observer {
     if (inputResponses !== undefined || requestState !== undefined) return;
     const { conn, t, line, deliberate } = exchange.entry;
     const call = { tool: asString(name) ?? "", args: sourceAt(exchange.request.source, "params", "arguments") ?? "{}" };
-    const listed = this.context.surface.lists.tools?.findLast((tool) => tool.name === name);
     const reading = this.isReading(call);
     this.list.push({
       ...call,
@@ -71,18 +73,24 @@ export class Calls implements Observer {
       t,
       requestLine: line,
       outcome: "unanswered",
-      readOnly: reading || isReadOnly(listed),
+      readOnly: reading || this.readOnly.has(name),
       reading,
     });
     this.nextBy = "harness";
   }
 
   response(exchange: Exchange, response: Message, { line }: Entry): void {
+    if (exchange.method === "tools/list") {
+      for (const tool of objectsIn(resultOf(response).tools))
+        this.readOnly[isReadOnly(tool) ? "add" : "delete"](tool.name);
+    }
     const call = this.list.at(-1);
     if (exchange !== this.awaited || !call) return;
     call.line = line;
-    if (!call.reading && response.source.length <= MAX_KEPT_RESULT) call.result = answerOf(response);
+    if (call.by === "model" && !call.reading && response.source.length <= MAX_KEPT_RESULT)
+      call.result = answerOf(response);
     call.outcome = callFailed(response) ? "failed" : "ok";
+    if (call.outcome === "failed") call.complaint = detached(clip(textOfAnswer(response), 400));
     if (resultOf(response).resultType !== "input_required") this.answered(call, response);
   }
 }

@@ -48,7 +48,7 @@ export class Evidence {
   ) {
     this.app = machine && new AppEvidence(machine, mask);
     const isReading = (call: PlannedCall): boolean => !!machine?.readersServedBy(call, mask).length;
-    this.calls = analysis.attach(new Calls(analysis, isReading, (call, response) => this.app?.take(call, response)));
+    this.calls = analysis.attach(new Calls(isReading, (call, response) => this.app?.take(call, response)));
     this.losses = analysis.attach(new Losses(analysis, this.calls));
   }
 

@@ -1,3 +1,4 @@
+import { detached } from "../../../base/detached.ts";
 import { clip, quote } from "../../../base/wording.ts";
 import { escapeVariables } from "../../../flows/variables.ts";
 import { plainText } from "../../../json/dot-path.ts";
@@ -45,7 +46,7 @@ export class Logs {
     const text = plainText(fieldOf(entry, spec.message) ?? entry);
     if (level === undefined || spec.ignore?.some((part) => text.includes(part))) return;
     const start = clip(text, 400);
-    const key = start.replace(VARYING, "0");
+    const key = detached(start.replace(VARYING, "0"));
     const since = this.previous?.call;
     if (!since) this.atStart.add(key);
     if (!since || (since.conn !== call.conn && this.atStart.has(key))) return;

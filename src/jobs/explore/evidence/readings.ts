@@ -10,6 +10,8 @@ import type { Machine, Reader } from "../machine.ts";
 import type { RecordedCall } from "./calls.ts";
 import { describeCall, type Sighting, Sightings } from "./sighting.ts";
 
+export const MAX_NAME_LENGTH = 1000;
+
 /** The JSON text at a dot path in an answer. */
 export function valueIn(response: Message, path: string): string | undefined {
   return new View(response, String).find(path).source;
@@ -34,7 +36,7 @@ export function itemsOf(source: string): string[] {
 }
 
 export function isName(source: string | undefined): source is string {
-  return source !== undefined && !/^(?:[[{]|null$)/.test(source);
+  return source !== undefined && source.length <= MAX_NAME_LENGTH && !/^(?:[[{]|null$)/.test(source);
 }
 
 const FITS: Record<Reader, [fits: (source: string) => boolean, wanted: string]> = {
@@ -82,7 +84,8 @@ export class Readings {
     }
     if (fits(source)) return this.misfitOfItems(reader, source, path) ?? source;
     const check = { expect_lacks: { [path]: escapeVariables(source.slice(0, 100)) } };
-    return { message: `${lead}: it is ${clip(source, 200)}`, check };
+    const long = source.length > MAX_NAME_LENGTH ? `over ${MAX_NAME_LENGTH} characters long, ` : "";
+    return { message: `${lead}: it is ${long}${clip(source, 200)}`, check };
   }
 
   /** A wrong path inside the items would otherwise pass for an app with no transitions, or with clean logs. */

@@ -16,7 +16,7 @@ export function flowFor({ call: last, kind, check, line }: Sighting, evidence: E
     line < last.requestLine ? { needed: new Set([last]) } : leadUp(last, kind, evidence);
   const earlier = evidence.calls.list
     .slice(0, last.index + 1)
-    .filter((call) => call.conn === last.conn && (!call.reading || call === last));
+    .filter((call) => call.conn === last.conn && (needed.has(call) || call.result !== undefined));
   // The next run gets other ids, so the calls that returned them come along, and save them.
   const uses = findUses(earlier).map((all) => all.filter((use) => handlesIn([use]).some(({ opaque }) => opaque)));
   const usesAt = (at: number): Use[] => (needed.has(earlier[at] as RecordedCall) ? (uses[at] ?? []) : []);

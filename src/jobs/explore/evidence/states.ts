@@ -1,11 +1,14 @@
+import { detached } from "../../../base/detached.ts";
+import { clip } from "../../../base/wording.ts";
 import { plainText } from "../../../json/dot-path.ts";
 import { holdsMask } from "../../../recording/redaction/secret.ts";
 import type { Machine } from "../machine.ts";
 import type { Actor, RecordedCall } from "./calls.ts";
-import { fieldOf, isName, itemsOf } from "./readings.ts";
+import { fieldOf, isName, itemsOf, MAX_NAME_LENGTH } from "./readings.ts";
 
 /** A state that holds a counter or a time would otherwise make the harness run for ever. */
 export const MAX_STATES = 200;
+export const MAX_TRANSITIONS = 1000;
 
 export interface Transition {
   from: string;
@@ -68,7 +71,8 @@ export class States {
   learn(source: string | undefined): State | undefined {
     if (!isName(source) || holdsMask(source)) return undefined;
     const name = plainText(source);
-    if (!this.known.has(name) && this.known.size < MAX_STATES) this.known.set(name, { name, source, seen: {} });
+    if (!this.known.has(name) && this.known.size < MAX_STATES)
+      this.known.set(name, { name, source: detached(source), seen: {} });
     this.overflowed ||= !this.known.has(name);
     return this.known.get(name);
   }
@@ -88,11 +92,17 @@ export class States {
   private attribute(from: State, call: RecordedCall, listSource: string): void {
     const paths = this.machine.spec.transitions;
     from.transitions ??= [];
+    const listed = new Set(from.transitions.map(({ to, event }) => `${to} ${event}`));
     for (const item of itemsOf(listSource)) {
       const to = this.learn(fieldOf(item, paths?.to))?.name;
       const label = paths?.event && fieldOf(item, paths.event);
-      const event = label ? plainText(label) : null;
-      if (to === undefined || from.transitions.some((known) => known.to === to && known.event === event)) continue;
+      const event = label ? clip(plainText(label), MAX_NAME_LENGTH) : null;
+      if (to === undefined || listed.has(`${to} ${event}`)) continue;
+      if (listed.size === MAX_TRANSITIONS) {
+        this.overflowed = true;
+        return;
+      }
+      listed.add(`${to} ${event}`);
       from.transitions.push({ from: from.name, to, event, line: call.line as number });
     }
   }

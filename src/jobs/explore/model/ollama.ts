@@ -1,16 +1,15 @@
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
-import { text } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import ndjson from "ndjson";
 import { codeOf, messageOf } from "../../../base/errors.ts";
-import { formatDuration, quote } from "../../../base/wording.ts";
+import { formatDuration, formatSize, quote } from "../../../base/wording.ts";
 import { asObject, asString, type JsonObject, objectsIn, parseJson } from "../../../json/value.ts";
 
 const RETRY_DELAYS_MS = [250, 1000, 4000, 15_000];
-const MAX_REPLY_CHARACTERS = 1_000_000;
+// A token takes about 130 bytes of the stream.
+const MAX_REPLY_BYTES = 16 * 2 ** 20;
 const WITHOUT_MODEL = "--no-llm runs the harness alone.";
 
 export interface ChatMessage {
@@ -94,24 +93,22 @@ export class Ollama {
     asked.on("error", () => {}).end(body);
     const [response] = (await once(asked, "response")) as [http.IncomingMessage];
     const status = response.statusCode ?? 0;
-    if (status !== 200) throw this.explainRefusal(status, await text(response));
+    const stream = await wholeBody(response);
+    if (status !== 200) throw this.explainRefusal(status, stream);
     if (response.headers["content-type"]?.includes("html")) throw this.notOllama("a web page");
     this.answeredBefore = true;
     const reply: ModelReply = { content: "", calls: [] };
     let done = false;
-    await pipeline(response, ndjson.parse(), async (chunks) => {
-      for await (const chunk of chunks) {
-        const { error, message, done: last } = asObject(chunk);
-        if (error) throw this.explainRefusal(500, JSON.stringify({ error }));
-        reply.content += asString(asObject(message).content) ?? "";
-        for (const { id, function: called } of objectsIn(asObject(message).tool_calls)) {
-          const { name, arguments: args } = asObject(called);
-          reply.calls.push({ id: asString(id), name: asString(name) ?? "", args });
-        }
-        if (reply.content.length > MAX_REPLY_CHARACTERS) throw new ModelError("transient", "A reply did not end.");
-        done ||= last === true;
+    for await (const chunk of ndjson.parse().end(stream)) {
+      const { error, message, done: last } = asObject(chunk);
+      if (error) throw this.explainRefusal(500, JSON.stringify({ error }));
+      reply.content += asString(asObject(message).content) ?? "";
+      for (const { id, function: called } of objectsIn(asObject(message).tool_calls)) {
+        const { name, arguments: args } = asObject(called);
+        reply.calls.push({ id: asString(id), name: asString(name) ?? "", args });
       }
-    });
+      done ||= last === true;
+    }
     if (!done) throw new ModelError("transient", "Ollama's reply broke off.");
     return reply;
   }
@@ -145,4 +142,16 @@ export class Ollama {
     const fix = `Start it with \`ollama serve\`, or set OLLAMA_BASE_URL. ${WITHOUT_MODEL}`;
     return new ModelError("setup", `Ollama cannot be reached at ${this.endpoint.origin} (${code ?? error}).`, fix);
   }
+}
+
+async function wholeBody(response: http.IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of response) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes > MAX_REPLY_BYTES)
+      throw new ModelError("final", `A reply had not ended after ${formatSize(MAX_REPLY_BYTES)}.`);
+  }
+  return Buffer.concat(chunks).toString();
 }

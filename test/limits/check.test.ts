@@ -1,0 +1,18 @@
+import { expect } from "vitest";
+import { test } from "../support/sandbox.ts";
+
+test("a list that never ends fails its check at 64 MiB, and the other checks run", async ({ box }) => {
+  const server = box.peer(({ server }) =>
+    server({
+      ping: () => ({}),
+      "tools/list": (_params, id) => ({
+        tools: [{ name: `t${id}`, description: "long ".repeat(2 ** 20), inputSchema: { type: "object" } }],
+        nextCursor: `${id}`,
+      }),
+    }),
+  );
+  const { code, stdout } = await box.run(["check", "--skip", "bad-params", "--protocol", "mcp", "--", ...server], {
+    capMb: 500,
+  });
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL +tools-list .*not ended after 64 MiB.*PASS +ping/s)]);
+});
