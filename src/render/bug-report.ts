@@ -1,6 +1,8 @@
+import type { Finding } from "../analysis/findings.ts";
 import { clip, counted, formatCount } from "../base/wording.ts";
 import type { BugReport, QuotedLine } from "../jobs/report/bug-report.ts";
 import { ARROWS } from "./entry-line.ts";
+import { placeOf } from "./findings.ts";
 import { markdownBlock, markdownCode, markdownText } from "./markdown.ts";
 import { inertLine } from "./terminal-text.ts";
 
@@ -41,8 +43,8 @@ function quote({ line, direction, text }: QuotedLine, limit: number, mark = " ")
 }
 
 function findingsOf({ findings }: BugReport): string {
-  const titleOf = ({ severity, rule, side, line, count }: BugReport["findings"][number]): string =>
-    `${severity} ${markdownCode(rule)} (${side}, line ${line}${count > 1 ? `, ${count} times` : ""})`;
+  const titleOf = (finding: Finding): string =>
+    `${finding.severity} ${markdownCode(finding.rule)} (${placeOf(finding)})`;
   const full = findings.slice(0, FINDINGS_IN_FULL).map((finding) => {
     const frames = finding.frames.map((frame) =>
       frame.line === finding.line ? quote(frame, LIMITS.cited, ">") : quote(frame, LIMITS.context),

@@ -2,7 +2,14 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { IDENTITY } from "../base/identity.ts";
-import { BLOCK_SIZE, blockOf, type Page, type PageFrame, type PageRow } from "../jobs/report/page-data.ts";
+import {
+  BLOCK_SIZE,
+  blockOf,
+  type LineFrame,
+  type Page,
+  type PageFrame,
+  type PageRow,
+} from "../jobs/report/page-data.ts";
 import { inert } from "./terminal-text.ts";
 
 /** The build puts these beside wiredbg itself. */
@@ -23,7 +30,7 @@ function* rowElements(rows: PageRow[]): Generator<string> {
 }
 
 /** `frames` is in the order of its lines. */
-function* frameElements(frames: Map<number, PageFrame>): Generator<string> {
+function* frameElements(frames: Iterable<LineFrame>): Generator<string> {
   let index = 0;
   let block: Record<number, PageFrame> = {};
   for (const [line, frame] of frames) {
@@ -40,7 +47,7 @@ function* frameElements(frames: Map<number, PageFrame>): Generator<string> {
  * One file that loads nothing, in pieces so that it is never in memory whole.
  * No text of a peer's is in its markup: the script puts it there, as text.
  */
-export function* renderPage(page: Page, frames = new Map<number, PageFrame>()): Generator<string> {
+export function* renderPage(page: Page, frames: Iterable<LineFrame> = []): Generator<string> {
   const [script, style] = [asset("js"), asset("css")];
   const policy = [
     "default-src 'none'",

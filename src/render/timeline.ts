@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Finding } from "../analysis/findings.ts";
 import type { Step } from "../analysis/timeline/describe.ts";
 import { clip, formatLatency } from "../base/wording.ts";
@@ -8,16 +9,19 @@ import { inert, inertLine } from "./terminal-text.ts";
 const MARGIN = " ".repeat(19);
 const LEAST_SUMMARY = 20;
 const MAX_NAME = 100;
+const TEXT_LINE = `\n${MARGIN}${colors.dim("│")} `;
 
-const PAINT = {
-  sent: colors.blue,
-  received: colors.green,
-  stderr: colors.yellow,
-  meta: colors.dim,
-  ok: colors.green,
-  error: colors.red,
-  refused: colors.dim,
-  stray: colors.yellow,
+const WAYS = {
+  sent: ` ${colors.blue(ARROWS.sent)} `,
+  received: ` ${colors.green(ARROWS.received)} `,
+  stderr: ` ${colors.yellow(ARROWS.stderr)} `,
+  meta: ` ${colors.dim(ARROWS.meta)} `,
+};
+const OUTCOMES = {
+  ok: colors.green(" ok"),
+  error: colors.red(" error"),
+  refused: colors.dim(" refused"),
+  stray: colors.yellow(" stray"),
 };
 
 /** Steps as lines of a terminal. A finding is spelled out where it is first shown, and only named after that. */
@@ -25,30 +29,13 @@ export class TimelineText {
   private readonly explained = new Set<Finding>();
 
   /** A summary is cut to fit `width`. Text and stderr are not. */
-  constructor(private readonly width = Number.POSITIVE_INFINITY) {}
+  constructor(private readonly width?: number) {}
 
   step(step: Step): string {
-    const { kind, text, findings } = step;
-    const [head, headWidth] = this.head(step);
-    let body: string;
-    if (kind === "text" && text.includes("\n"))
-      body = indented(text.replace(/^\n+|\n$/g, ""), `\n${MARGIN}${colors.dim("│")} `);
-    else if (kind === "text" || kind === "stderr") body = text && `  ${inertLine(text)}`;
-    else body = text && `  ${colors.dim(cutTo(inertLine(text), Math.max(LEAST_SUMMARY, this.width - headWidth - 2)))}`;
-    return `${head}${body}\n${findings ? findings.map((finding) => this.finding(finding, step.line)).join("") : ""}`;
-  }
-
-  /** The line, the time and what the step is; and how wide that is without its colours. */
-  head(step: Step): [text: string, width: number] {
-    const { kind, line, t, direction, conn, id, subject, outcome } = step;
-    const place = `${String(line).padStart(6)} ${seconds(t).padStart(8)}`;
-    const name = kind === "stderr" ? "stderr" : label(step.name);
-    const what =
-      (subject ? ` ${label(subject)}` : "") + (id ? ` #${label(id)}` : "") + (conn > 1 ? ` (conn ${conn})` : "");
-    const verdict = outcome ? ` ${outcome}` : "";
-    const extent = extentOf(step);
-    const text = `${colors.dim(place)} ${PAINT[direction](ARROWS[direction])} ${kind === "request" ? colors.bold(name) : name}${what}${outcome ? PAINT[outcome](verdict) : ""}${extent}`;
-    return [text, place.length + 4 + name.length + what.length + verdict.length + extent.length];
+    const { kind, line, text, findings } = step;
+    const head = headOf(step);
+    const row = text ? head + (kind === "text" || kind === "stderr" ? whole(text) : this.summary(text, head)) : head;
+    return `${row}\n${findings ? findings.map((finding) => this.finding(finding, line)).join("") : ""}`;
   }
 
   finding(finding: Finding, shownAt?: number): string {
@@ -59,12 +46,37 @@ export class TimelineText {
     const body = indented(message, `\n${MARGIN}  `);
     return `${title} (${side}${line === shownAt ? "" : `, line ${line}`})${body}\n${MARGIN}  ${colors.dim(`→ ${inertLine(hint)}`)}\n`;
   }
+
+  private summary(text: string, head: string): string {
+    const room = this.width && Math.max(LEAST_SUMMARY, this.width - stripVTControlCharacters(head).length - 2);
+    return `  ${colors.dim(room ? cutTo(inertLine(text), room) : inertLine(text))}`;
+  }
 }
 
-/** Several times faster than toFixed, which shows on a million rows. */
-function seconds(ms: number): string {
-  const digits = String(Math.round(Math.max(0, ms))).padStart(4, "0");
-  return `${digits.slice(0, -3)}.${digits.slice(-3)}`;
+/** The line, the time and what the step is. */
+export function headOf(step: Step): string {
+  const { kind, line, t, direction, conn, id, subject, outcome } = step;
+  const name = kind === "stderr" ? kind : label(step.name);
+  let head = colors.dim(`${line}`.padStart(6) + seconds(t)) + WAYS[direction];
+  head += kind === "request" ? colors.bold(name) : name;
+  if (subject) head += ` ${label(subject)}`;
+  if (id) head += ` #${label(id)}`;
+  if (conn > 1) head += ` (conn ${conn})`;
+  return head + (outcome ? OUTCOMES[outcome] : "") + extentOf(step);
+}
+
+let clock = { ms: Number.NaN, text: "" };
+
+/** Formatting a fraction shows on a million rows, and many rows share a millisecond. */
+function seconds(t: number): string {
+  const ms = Math.round(Math.max(0, t));
+  if (ms !== clock.ms)
+    clock = { ms, text: ` ${`${Math.floor(ms / 1000)}`.padStart(4)}.${`${ms % 1000}`.padStart(3, "0")}` };
+  return clock.text;
+}
+
+function whole(text: string): string {
+  return text.includes("\n") ? indented(text.replace(/^\n+|\n$/g, ""), TEXT_LINE) : `  ${inertLine(text)}`;
 }
 
 function label(text: string): string {
@@ -76,7 +88,7 @@ function cutTo(text: string, width: number): string {
 }
 
 function indented(text: string, lineStart: string): string {
-  return lineStart + inert(text).split(/\r?\n/).join(lineStart);
+  return lineStart + inert(text).replace(/\r?\n/g, lineStart);
 }
 
 function extentOf({ latency_ms, request_line, chunks, last_line }: Step): string {

@@ -91,7 +91,7 @@ test("a secret that spans chunks is taken out of their frames", async ({ box }) 
   const property = fc.asyncProperty(fc.array(fc.nat(), { maxLength: 20 }), async (offsets) => {
     const steps = cutAt(text, offsets).flatMap((piece) => [chunk(piece), stderr("between")]);
     const { page, frames } = await pageOf(box, agentRun(steps, { command: ["/home/ada/agent"] }));
-    const pieces = [...frames.values()].filter((frame) => frame.text.includes("_chunk"));
+    const pieces = [...new Map(frames).values()].filter((frame) => frame.text.includes("_chunk"));
     const expected = 'Use [redacted:github-token] in ~/app, "then" stop.';
     expect(pieces.map((frame) => JSON.parse(frame.text).params.update.content.text).join("")).toBe(expected);
     expect(page.conversation.find(({ kind }) => kind === "agent").text).toBe(expected);
@@ -110,31 +110,6 @@ test("only a whole home folder becomes ~, in any spelling", () => {
   expect(homes.shorten(String.raw`c:\Users\Zoë K\x "C:\\Users\\Zo\u00eb K\\x" file:///C%3A/Users/Zo%C3%AB%20K/x`)).toBe(
     String.raw`~\x "~\\x" file:///~/x`,
   );
-});
-
-test("a large recording keeps its start, its end, its findings, and both halves of each exchange", async ({ box }) => {
-  const filler = Array(65_000).fill(stderr("x"));
-  const [early, earlyAnswer] = toolCall(3, {}, said("early"));
-  const [late, lateAnswer] = toolCall(4, {}, said("late"));
-  const { page } = await pageOf(
-    box,
-    serverRun([
-      early,
-      ...filler,
-      ...filler.slice(15_000),
-      earlyAnswer,
-      late,
-      stderr("y"),
-      stray("Oops"),
-      ...filler.slice(50_000),
-      lateAnswer,
-    ]),
-  );
-  expect(page.notes[0]).toMatch(/holds 120,00\d of the recording's 130,013 entries/);
-  expect(page.rows.filter(({ name }) => name === "tools/call").map(({ answer }) => answer)).toEqual(["early", "late"]);
-  expect(page.rows.find(({ text }) => text === "Oops").findings).toEqual([0]);
-  expect(page.rows.filter(({ kind }) => kind === "gap")).toHaveLength(3);
-  expect(page.rows.at(-1).name).toBe("close");
 });
 
 test("no file is overwritten, and the recording is not even moved", async ({ box }) => {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import fs from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { trace } from "../../src/jobs/show/trace.ts";
@@ -124,10 +125,38 @@ test("a secret is masked also where another row, or another session's turn, spli
     const pieces = `See ${secret} there`.match(/.{1,7}/gs);
     const steps = pieces.flatMap((piece, index) => [chunk(piece), index % 2 ? other : stderr("log")]);
     const shown = await page(box, agentRun(steps), { limit: 1000 });
-    // The first three characters name only the vendor.
     const text = shown.steps.flatMap(({ kind, text }) => (kind === "text" ? text : [])).join("");
-    expect(text).toMatch(/^See (?:API_KEY=|Bearer |https:\/\/me:|\w{3}|---)?\[redacted:[\w-]+\](?:@host)? there$/);
+    expect(text).toMatch(/^See (?:API_KEY=|Bearer |https:\/\/me:)?\[redacted:[\w-]+\](?:@host)? there$/);
   }
+});
+
+test("no view shows a secret that spans chunks, in a batch or far apart", async ({ box }) => {
+  const batch = `"direction":"received","batch":[7,${["x ", TOKEN.slice(0, 9)].map((text) => chunk(text).split('"frame":')[1])}]`;
+  const flood = Array(5000).fill(stderr("some line of a log"));
+  const [start, middle, end] = [TOKEN.slice(9, 20), TOKEN.slice(20, 30), TOKEN.slice(30)];
+  const content = agentRun([batch, ...flood, chunk(start), chunk(middle), ...flood, chunk(`${end} done`)]);
+  for (const flags of [["--json"], ["--raw", "received"], ["--transcript"], ["--line", "5008"], []]) {
+    const { stdout } = await show(box, content, ...flags);
+    expect(stdout).toContain(flags[0] === "--line" ? '"text": ""' : " done");
+    for (const part of ["ghp_", start, middle, end]) expect(stdout, flags[0]).not.toContain(part);
+  }
+  expect((await show(box, content, "--json", "--no-redact")).stdout).toBe(content);
+});
+
+test("a word that only begins as a secret does stays, and no secret spans two turns", async ({ box }) => {
+  const again = sent({ id: 4, method: "session/prompt", params: { sessionId: "s1", prompt: [] } });
+  const content = agentRun([chunk("Use sk-learn"), again, chunk("AllRightThenThatIsDone or hf_hub")]);
+  expect((await show(box, content, "--json")).stdout).toBe(content);
+});
+
+test("--follow waits for the rest of a secret", async ({ box }) => {
+  const lines = agentRun([chunk(`A ${TOKEN.slice(0, 12)}`), chunk(`${TOKEN.slice(12)} b`)]).split(/(?<=\n)/);
+  const file = box.write("live.jsonl", lines.slice(0, 7).join(""));
+  const { output, done } = box.start(["show", file, "--follow", "--transcript"]);
+  await until(() => output.stdout.includes("Say hello"));
+  await delay(600);
+  fs.appendFileSync(file, lines.slice(7).join(""));
+  expect((await done).stdout).toMatch(/\n {2}A \[redacted:[\w-]+\] b\n/);
 });
 
 test("an ordinary last word stays before the row that follows it", async ({ box }) => {

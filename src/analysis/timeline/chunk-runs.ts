@@ -1,101 +1,55 @@
-import { type Chunk, chunkIn, streamKey } from "../../acp/chunks.ts";
-import type { Redactor } from "../../recording/redaction/redactor.ts";
-import { StreamMasker } from "../../recording/redaction/stream-masker.ts";
-import type { Message } from "../../wire/message.ts";
-import { NO_FINDINGS, type Row, type Run } from "./row.ts";
+import type { Chunk } from "../../acp/chunks.ts";
+import type { Row, Run } from "./row.ts";
 
 // A longer run goes on in another row, so that memory stays flat.
 const MAX_CHUNKS = 1000;
 const MAX_LENGTH = 16 * 1024;
-const MAX_STREAMS = 100;
 
 type RunRow = Row & { run: Run };
-type Stream = { masker: StreamMasker; last: RunRow };
 
-/** Joins consecutive chunks of one message into a row. Each stream keeps its masker when other rows come between. */
+/** Joins consecutive chunks of one message into a row. */
 export class ChunkRuns {
   private current?: RunRow;
-  private readonly streams = new Map<string, Stream>();
-  /** The stream whose last word is held back, because its row was cut and not ended. */
-  private cutShort?: Stream;
+  private due = false;
 
-  constructor(
-    private readonly emit: (row: Row) => void,
-    private readonly redactor: Redactor | undefined,
-  ) {}
+  constructor(private readonly emit: (row: Row) => void) {}
 
   add(row: Row, chunk: Chunk): void {
-    const last = this.current ?? this.cutShort?.last;
-    if (last && !continues(last, row, chunk)) this.pause();
-    else if (this.current && isFull(this.current.run)) this.cut();
-    this.current ??= { ...row, kind: "text", run: { first: chunk, entries: [], text: "" } };
+    if (this.current && (!continues(this.current, row, chunk) || this.isOver(this.current.run, chunk))) this.end();
+    this.current ??= Object.assign(row, { kind: "text" as const, run: { first: chunk, entries: [], text: "" } });
     const { current } = this;
     const { entry, findings } = row;
     current.run.entries.push(entry);
-    // A masked chunk would hide that the next one holds the rest of its secret.
-    current.run.text += ((entry.unmasked && this.redactor && chunkIn(entry.unmasked as Message)) || chunk).text;
-    if (findings.some((finding) => !current.findings.includes(finding))) {
-      current.findings = [...new Set([...current.findings, ...findings])];
-    }
+    current.run.text += chunk.text;
+    if (findings.length > 0) current.findings = [...new Set([...current.findings, ...findings])];
   }
 
-  /** Gives up the row so far, but for an unfinished word. Returns whether there was one. */
-  cut(): boolean {
+  /** Somebody is waiting for the row. It ends before its next word, or at the next call. */
+  hurry(): void {
+    if (this.due) this.end();
+    else this.due = this.current !== undefined;
+  }
+
+  end(): void {
     const { current } = this;
-    if (current) this.release(current, false);
-    return current !== undefined;
-  }
-
-  /** Something else happened. Only the start of a secret is still held. */
-  pause(): void {
-    if (this.current) this.release(this.current, true);
-    else if (this.cutShort) this.emitRest(this.cutShort.last, this.cutShort.masker.flush("pause"));
-    this.cutShort = undefined;
-  }
-
-  /** No stream goes on: of one session, or of any. */
-  end(sessionId?: unknown): void {
-    this.pause();
-    for (const [key, { last }] of this.streams) {
-      if (sessionId === undefined || last.run.first.sessionId === sessionId) this.endStream(key);
-    }
-  }
-
-  private endStream(key: string): void {
-    const { masker, last } = this.streams.get(key) as Stream;
-    this.streams.delete(key);
-    this.emitRest(last, masker.flush());
-  }
-
-  private release(row: RunRow, paused: boolean): void {
     this.current = undefined;
-    if (this.redactor) {
-      const key = streamKey(row.run.first, row.entry.conn);
-      const stream = { masker: this.streams.get(key)?.masker ?? new StreamMasker(this.redactor), last: row };
-      // The map's order is that of last use.
-      this.streams.delete(key);
-      this.streams.set(key, stream);
-      if (this.streams.size > MAX_STREAMS) this.endStream(this.streams.keys().next().value as string);
-      row.run.text = stream.masker.push(row.run.text).join("") + (paused ? stream.masker.flush("pause") : "");
-      this.cutShort = paused ? undefined : stream;
-    }
-    this.emit(row);
+    this.due = false;
+    if (current) this.emit(current);
   }
 
-  private emitRest(last: RunRow, text: string): void {
-    const entry = last.run.entries.at(-1) ?? last.entry;
-    if (text) this.emit({ ...last, entry, findings: NO_FINDINGS, run: { ...last.run, entries: [], text } });
+  /** A row ends between words if it can, and never between a character's two halves. */
+  private isOver({ entries, text }: Run, next: Chunk): boolean {
+    const fullness = Math.max(entries.length / MAX_CHUNKS, text.length / MAX_LENGTH);
+    if (fullness < 1 && !this.due) return false;
+    const seam = text.slice(-1) + next.text.slice(0, 1);
+    return /\s/.test(seam) || (fullness >= 2 && !/^[\u{10000}-\u{10ffff}]/u.test(seam)) || fullness >= 3;
   }
 }
 
-function continues({ run: { first }, entry }: RunRow, next: Row, chunk: Chunk): boolean {
-  const sameMessage = first.kind === chunk.kind && first.ownerId === chunk.ownerId;
-  const sameWay = entry.conn === next.entry.conn && entry.direction === next.entry.direction;
-  return sameMessage && sameWay && first.sessionId === chunk.sessionId;
+export function sameMessage(a: Chunk, b: Chunk): boolean {
+  return a.kind === b.kind && a.ownerId === b.ownerId && a.sessionId === b.sessionId;
 }
 
-/** A character's two halves stay in one row. */
-function isFull({ entries, text }: Run): boolean {
-  if (entries.length < MAX_CHUNKS && text.length < MAX_LENGTH) return false;
-  return entries.length > MAX_CHUNKS || !/[\ud800-\udbff]/.test(text.slice(-1));
+function continues({ run, entry }: RunRow, next: Row, chunk: Chunk): boolean {
+  return sameMessage(run.first, chunk) && entry.conn === next.entry.conn && entry.direction === next.entry.direction;
 }

@@ -74,17 +74,23 @@ export function isTrouble(row: Row): boolean {
 export function describeRow(row: Row, limit: number): Step {
   const { kind, entry, message, exchange, run, findings } = row;
   const { line, t, direction, conn } = entry;
-  const text = run ? run.text.toWellFormed() : summaryOf(row, limit);
-  const step: Step = { kind, line, t, direction, conn, name: nameOf(row), text, outcome: outcomeOf(row) };
-  if (findings.length > 0) step.findings = findings;
-  if (run) return Object.assign(step, { chunks: run.entries.length, last_line: run.entries.at(-1)?.line ?? line });
-  step.id = exchange?.id ?? (message && idOf(message));
-  if (!exchange) return step;
-  const subjectKey = SUBJECT_KEYS.get(exchange.method);
-  step.subject = subjectKey && asString(paramsOf(exchange.request)[subjectKey]);
-  if (kind === "response") {
-    step.request_line = exchange.entry.line;
-    step.latency_ms = roundMs(t - exchange.entry.t);
-  }
-  return step;
+  const subjectKey = exchange && SUBJECT_KEYS.get(exchange.method);
+  const request = kind === "response" ? exchange?.entry : undefined;
+  return {
+    kind,
+    line,
+    t,
+    direction,
+    conn,
+    name: nameOf(row),
+    subject: subjectKey && asString(paramsOf(exchange.request)[subjectKey]),
+    id: exchange?.id ?? (message && idOf(message)),
+    outcome: outcomeOf(row),
+    request_line: request?.line,
+    latency_ms: request && roundMs(t - request.t),
+    chunks: run?.entries.length,
+    last_line: run?.entries.at(-1)?.line,
+    text: run ? run.text.toWellFormed() : summaryOf(row, limit),
+    findings: findings.length > 0 ? findings : undefined,
+  };
 }

@@ -10,7 +10,6 @@ export type RowKind = "request" | "response" | "notification" | "text" | "raw" |
 export interface Run {
   first: Chunk;
   entries: Entry[];
-  /** Joined, and masked again. */
   text: string;
 }
 

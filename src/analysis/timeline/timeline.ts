@@ -1,15 +1,16 @@
 import { chunkIn } from "../../acp/chunks.ts";
+import { asArray } from "../../json/value.ts";
 import { type Entry, endsConnection } from "../../recording/entry.ts";
-import type { Redactor } from "../../recording/redaction/redactor.ts";
-import { kindOf, type Message, messagesIn, paramsOf } from "../../wire/message.ts";
+import { kindOf, type Message, messagesIn } from "../../wire/message.ts";
 import { OpenExchanges } from "../exchanges.ts";
 import type { Finding } from "../findings.ts";
 import { ChunkRuns } from "./chunk-runs.ts";
 import { createRow, NO_FINDINGS, type Row } from "./row.ts";
 
+// A longer batch is one row, not one for each member.
+const MAX_BATCH = 10_000;
+
 export interface TimelineOptions {
-  /** Masks joined text again. */
-  redactor?: Redactor;
   /** Rows that fail this are dropped. A dropped line of stderr, or event, does not split a run of chunks. */
   keep?(row: Row): boolean;
   /** Leaves each chunk a notification of its own. */
@@ -29,7 +30,7 @@ export class Timeline {
     private readonly options: TimelineOptions = {},
   ) {
     this.keep = options.keep ?? (() => true);
-    this.runs = new ChunkRuns((row) => this.keep(row) && emit(row), options.redactor);
+    this.runs = new ChunkRuns((row) => this.keep(row) && emit(row));
   }
 
   add(entry: Entry, findings: readonly Finding[] = NO_FINDINGS): void {
@@ -39,19 +40,15 @@ export class Timeline {
       this.open.drop(entry.conn);
       this.provoking.delete(entry.conn);
     }
-    const messages = json ? messagesIn(json) : [];
-    const last = messages.at(-1);
+    const messages = json && asArray(json.value).length <= MAX_BATCH ? messagesIn(json) : [];
+    const last = messages[messages.length - 1];
     for (const message of messages) this.addMessage(message, entry, message === last ? findings : NO_FINDINGS);
     if (last) return;
 
     const row = createRow(direction === "meta" || direction === "stderr" ? direction : "raw", entry, findings);
     if (!this.keep(row)) return;
-    this.runs.pause();
-    this.emit(row);
-  }
-
-  end(): void {
     this.runs.end();
+    this.emit(row);
   }
 
   private addMessage(message: Message, entry: Entry, findings: readonly Finding[]): void {
@@ -66,8 +63,7 @@ export class Timeline {
       row.exchange = this.open.settle(message, entry);
       row.provoked = (row.exchange ? row.exchange.entry.deliberate : this.provoking.get(entry.conn)) === true;
     }
-    if (row.exchange?.method === "session/prompt") this.runs.end(paramsOf(row.exchange.request).sessionId);
-    else this.runs.pause();
+    this.runs.end();
     if (this.keep(row)) this.emit(row);
   }
 }

@@ -5,7 +5,7 @@ import { readTimeline } from "../../jobs/show/read-timeline.ts";
 import { rowAt } from "../../jobs/show/whole-line.ts";
 import { indentJson } from "../../json/indent.ts";
 import { inert } from "../../render/terminal-text.ts";
-import { TimelineText } from "../../render/timeline.ts";
+import { headOf } from "../../render/timeline.ts";
 import { note, print, printToStderr } from "../output.ts";
 import { exactly, type ShowFlags, viewFor } from "./views.ts";
 
@@ -43,8 +43,7 @@ async function showLine(file: string, line: number, flags: ShowFlags, signal: Ab
   const row = await rowAt(file, line, { ...flags, signal }, { note });
   const { stored, json, meta, prefix = "" } = row.entry;
   if (flags.json) return print(`${exactly(stored ?? "")}\n`);
-  const [head] = new TimelineText().head(describeRow(row, 0));
-  printToStderr(`${head}\n`);
+  printToStderr(`${headOf(describeRow(row, 0))}\n`);
   const text = lineText(row.entry);
   return print(`${inert(json ? prefix + indentJson(json.source) : meta ? indentJson(text) : text)}\n`);
 }

@@ -43,8 +43,9 @@ export class Advertised implements Observer {
   }
 
   private itemOf(listed: JsonObject, scrubber: Scrubber): AdvertisedItem {
-    const source = scrubber.json(this.sources.get(listed) ?? "{}");
-    const item = asObject(JSON.parse(source));
+    const sent = this.sources.get(listed) ?? "{}";
+    const source = scrubber.json(sent);
+    const item = source === sent ? listed : asObject(JSON.parse(source));
     const hints = Object.entries(HINTS).filter(([key]) => asObject(item.annotations)[key] === true);
     const description = asString(item.description ?? item.title ?? item.uri ?? item.uriTemplate);
     return { name: nameOfItem(item), description, badges: hints.map(([, badge]) => badge), source };

@@ -4,8 +4,7 @@ import { lineText } from "../../analysis/timeline/summary.ts";
 import type { Direction, Entry } from "../../recording/entry.ts";
 import type { RunSink } from "../../session/options.ts";
 import { Evidence } from "./evidence.ts";
-import type { RunOverview } from "./read-run.ts";
-import { readRun } from "./read-run.ts";
+import { type RunOverview, readRun } from "./read-run.ts";
 import { Scrubber } from "./scrubber.ts";
 
 export interface QuotedLine {

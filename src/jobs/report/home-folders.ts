@@ -15,7 +15,10 @@ const AFTER = String.raw`(?![\w-]|\.\w)`;
 /** Finds the home folder in text, so that a report does not give away its author's name. */
 export class HomeFolders {
   private readonly spellings = new Set<string>();
+  private readonly userNames = new Set<string>();
   private pattern = /(?!)/g;
+  /** Most text lacks them, which is many times quicker to see. */
+  private anyUserName = /(?!)/;
 
   constructor() {
     this.add(os.homedir());
@@ -27,18 +30,21 @@ export class HomeFolders {
   }
 
   spansIn(text: string): Span[] {
+    if (!this.anyUserName.test(text)) return [];
     return [...text.matchAll(this.pattern)].map(({ index, 0: home }) => ({ start: index, end: index + home.length }));
   }
 
   /** Valid JSON stays valid. */
   shorten(text: string): string {
-    return text.replace(this.pattern, "~");
+    return this.anyUserName.test(text) ? text.replace(this.pattern, "~") : text;
   }
 
   private add(home: string): void {
     const names = home.replace(/[/\\]+$/, "").split(/[/\\]/);
     if (names.length < 2) return;
     this.spellings.add(names.map(spellingsOf).join(home.startsWith("/") ? SLASH : ANY_SLASH));
+    this.userNames.add(spellingsOf(names.at(-1) ?? ""));
+    this.anyUserName = new RegExp([...this.userNames].join("|"), "i");
     const longestFirst = [...this.spellings].sort((a, b) => b.length - a.length);
     // Looking ahead first is several times faster than looking behind at every character.
     this.pattern = new RegExp(`(?=[/\\\\%]|[a-z][:%])${BEFORE}(?:${longestFirst.join("|")})${AFTER}`, "gi");

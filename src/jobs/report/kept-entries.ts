@@ -1,5 +1,6 @@
 import type { Exchange, Observer } from "../../analysis/observer.ts";
-import type { Json } from "../../json/value.ts";
+import { RepeatParser } from "../../json/repeat-parser.ts";
+import { asArray, type Json } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import type { Message } from "../../wire/message.ts";
 
@@ -10,17 +11,24 @@ const HEAD = { entries: 110_000, bytes: 48e6 };
 const TAIL = { entries: 10_000, bytes: 12e6 };
 const PINNED_BYTES = 12e6;
 
-const weightOf = ({ size, stored = "" }: Entry): number => Math.min(size || stored.length, MAX_FRAME_LENGTH);
+// Each member of a batch is a row, which costs as much as an entry does.
+const MEMBER_BYTES = HEAD.bytes / HEAD.entries;
+
+function weightOf({ size, stored = "", json }: Entry): number {
+  const members = json?.source.startsWith("[") ? asArray(json.value).length : 0;
+  return Math.min((size || stored.length) + Math.round(members * MEMBER_BYTES), MAX_FRAME_LENGTH);
+}
 
 /** JSON that is parsed when it is asked for. Parsed, a frame takes several times the memory of its text. */
 class Unparsed implements Json {
+  private static readonly parser = new RepeatParser();
   /** Whoever asks once usually asks again. */
   private static last?: { of: Unparsed; value: unknown };
 
   constructor(readonly source: string) {}
 
   get value(): unknown {
-    if (Unparsed.last?.of !== this) Unparsed.last = { of: this, value: JSON.parse(this.source) };
+    if (Unparsed.last?.of !== this) Unparsed.last = { of: this, value: Unparsed.parser.parse(this.source)?.value };
     return Unparsed.last.value;
   }
 }

@@ -53,6 +53,8 @@ export interface PageFrame {
   notes?: string[];
 }
 
+export type LineFrame = [line: number, frame: PageFrame];
+
 export interface AdvertisedItem {
   name: string;
   description?: string;

@@ -4,17 +4,21 @@ import { describeRow, isRoutine } from "../../analysis/timeline/describe.ts";
 import type { Row } from "../../analysis/timeline/row.ts";
 import { Transcript } from "../../analysis/timeline/transcript.ts";
 import type { ToolUse, Utterance } from "../../analysis/timeline/utterance.ts";
-import { formatCount } from "../../base/wording.ts";
+import { clip, formatCount } from "../../base/wording.ts";
 import { type Entry, endsConnection } from "../../recording/entry.ts";
 import type { PageRow } from "./page-data.ts";
 
 const SUMMARY_LENGTH = 200;
+// In characters. The frames hold the rest.
+const MAX_RUN_LENGTH = 100_000;
+const MAX_MESSAGE_LENGTH = 1e6;
 
 /** A timeline as the page lays it out: a response on the row of its request, and each message or tool call once. */
 export class PageRows {
   readonly rows: PageRow[] = [];
   readonly conversation: Utterance[] = [];
-  private readonly requests = new Map<Exchange, PageRow>();
+  /** The open ones, by connection. */
+  private readonly requests = new Map<number, Map<Exchange, PageRow>>();
   private readonly calls = new Set<ToolUse>();
   private readonly transcript = new Transcript((utterance) => this.tell(utterance));
 
@@ -24,15 +28,14 @@ export class PageRows {
     this.transcript.add(row);
     const { exchange, run, entry } = row;
     if (endsConnection(entry)) this.giveUp(entry);
-    const step = describeRow(row, SUMMARY_LENGTH);
-    const { kind, line, direction, conn, name, subject, id, text, outcome, chunks, last_line, findings } = step;
+    const { kind, line, direction, conn, name, subject, id, text, outcome, latency_ms, chunks, last_line, findings } =
+      describeRow(row, SUMMARY_LENGTH);
     const places = findings?.map((finding) => this.findings.indexOf(finding));
-    const request = exchange && this.requests.get(exchange);
+    const request = exchange && this.requests.get(conn)?.get(exchange);
     if (request) {
-      this.requests.delete(exchange);
-      const both = (request.findings ?? places) && [...new Set([request.findings ?? [], places ?? []].flat())];
-      const answer = { response_line: line, answer: text, outcome, ms: step.latency_ms };
-      Object.assign(request, answer, { findings: both });
+      this.requests.get(conn)?.delete(exchange);
+      if (places) request.findings = [...new Set([...(request.findings ?? []), ...places])];
+      Object.assign(request, { response_line: line, answer: text, outcome, ms: latency_ms });
       return;
     }
     const shown: PageRow = {
@@ -40,19 +43,20 @@ export class PageRows {
       line,
       t: round(entry.t),
       direction,
+      conn: conn > 1 ? conn : undefined,
       name,
       subject,
       id,
-      text,
+      text: clip(text, MAX_RUN_LENGTH),
       outcome,
+      ms: run && round((run.entries.at(-1) ?? entry).t - entry.t),
       chunks,
       last_line,
+      routine: isRoutine(row) || undefined,
+      findings: places,
     };
-    if (conn > 1) shown.conn = conn;
-    if (places) shown.findings = places;
-    if (run) shown.ms = round((run.entries.at(-1) ?? entry).t - entry.t);
-    if (isRoutine(row)) shown.routine = true;
-    if (exchange && kind === "request") this.requests.set(exchange, shown);
+    if (exchange && kind === "request")
+      this.requests.set(conn, (this.requests.get(conn) ?? new Map()).set(exchange, shown));
     this.rows.push(shown);
   }
 
@@ -64,11 +68,8 @@ export class PageRows {
 
   /** What a connection leaves unanswered has waited until its end, and no longer. */
   private giveUp({ conn, t }: Entry): void {
-    for (const [exchange, request] of this.requests) {
-      if (exchange.entry.conn !== conn) continue;
-      request.ms = round(t - request.t);
-      this.requests.delete(exchange);
-    }
+    for (const request of this.requests.get(conn)?.values() ?? []) request.ms = round(t - request.t);
+    this.requests.delete(conn);
   }
 
   private tell(utterance: Utterance): void {
@@ -77,8 +78,8 @@ export class PageRows {
       if (!this.calls.has(utterance.call)) this.conversation.push(utterance);
       this.calls.add(utterance.call);
     } else if ("continued" in utterance && utterance.continued && last?.kind === utterance.kind) {
-      last.text += utterance.text;
-    } else this.conversation.push(utterance);
+      if (last.text.length <= MAX_MESSAGE_LENGTH) last.text = clip(last.text + utterance.text, MAX_MESSAGE_LENGTH);
+    } else this.conversation.push({ ...utterance, text: clip(utterance.text, MAX_MESSAGE_LENGTH) });
   }
 }
 

@@ -37,14 +37,20 @@ export async function readRun(
   const fold = watchStatus(analysis, file);
   let first: Entry | undefined;
   let entries = 0;
+  // It sees every entry, since the rest of a secret may be in a chunk that the report leaves out.
+  const chunks = scrubber.chunksFor((entry) => {
+    keep(entry);
+    analysis.add(entry);
+  });
   const add = (entry: Entry): void => {
     first ??= entry;
     entries++;
-    scrubber.watch(entry);
-    keep(entry);
-    analysis.add(entry);
+    const { event, meta = {} } = entry;
+    if (event === "start") scrubber.homes.learnFrom(stringsIn([meta.command, meta.workdir, meta.child_cwd].flat()));
+    chunks.add(entry);
   };
   await analyseWhole(file, { redact: true, redactor: scrubber.redactor, signal }, sink, { add });
+  chunks.end();
   analysis.finish();
   const status = fold.report();
   const name = file === "-" ? "stdin" : path.basename(file);

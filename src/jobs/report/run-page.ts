@@ -7,7 +7,7 @@ import type { Entry } from "../../recording/entry.ts";
 import type { RunSink } from "../../session/options.ts";
 import { Advertised } from "./advertised.ts";
 import { KeptEntries, MAX_FRAME_LENGTH } from "./kept-entries.ts";
-import type { PageFrame, RunPage } from "./page-data.ts";
+import type { LineFrame, PageFrame, RunPage } from "./page-data.ts";
 import { PageRows } from "./page-rows.ts";
 import { readRun } from "./read-run.ts";
 import { Scrubber } from "./scrubber.ts";
@@ -19,7 +19,7 @@ export async function runPage(
   file: string,
   sink: RunSink,
   signal: AbortSignal,
-): Promise<{ page: RunPage; frames: Map<number, PageFrame> }> {
+): Promise<{ page: RunPage; frames: Iterable<LineFrame> }> {
   const analysis = new Analysis();
   const scrubber = new Scrubber();
   const kept = analysis.attach(new KeptEntries());
@@ -35,29 +35,26 @@ export async function runPage(
 
   const entries = kept.list();
   const cut = entries.length < run.entries;
-  scrubber.entries(entries);
   const findings = analysis.findings.list();
   const layout = new PageRows(findings);
-  const timeline = new Timeline((row) => layout.add(row), { redactor: scrubber.redactor });
-  for (const [index, entry] of entries.entries()) {
-    const before = entries[index - 1] ?? entry;
-    if (cut && entry.line > before.line + 1 && !kept.isInHead(entry)) {
-      timeline.end();
+  const timeline = new Timeline((row) => layout.add(row));
+  let before: Entry | undefined;
+  scrubber.entries(entries, (entry) => {
+    if (cut && before && entry.line > before.line + 1 && !kept.isInHead(entry)) {
+      timeline.runs.end();
       layout.gap(before.line + 1, entry.line - 1, before.t);
     }
-    timeline.add(
-      entry,
-      sightings.get(entry)?.filter((finding) => findings.includes(finding)),
-    );
-  }
-  timeline.end();
+    const standing = sightings.get(entry)?.filter((finding) => findings.includes(finding));
+    timeline.add(entry, standing);
+    before = entry;
+  });
+  timeline.runs.end();
 
   const { handshake } = analysis.surface;
   const page: RunPage = {
     kind: "run",
     ...run.heading,
     notes: cut ? [describeCut(entries.length, run.entries)] : [],
-
     findings: scrubber.data(findings),
     rows: layout.rows,
     capabilities: handshake && scrubber.json(handshake.capabilitiesSource ?? "{}"),
@@ -65,12 +62,16 @@ export async function runPage(
     conversation: layout.conversation,
     methods: scrubber.data(Object.entries(run.status.methods).map(([method, times]) => ({ method, ...times }))),
   };
-  return { page, frames: new Map(entries.map((entry) => [entry.line, frameOf(entry)])) };
+  return { page, frames: framesOf(entries) };
 }
 
 function describeCut(shown: number, total: number): string {
   const part = `This page holds ${formatCount(shown)} of the recording's ${formatCount(total)} entries`;
   return `${part}: its start, its end, and the line of each finding. The findings and figures are of the whole. \`wiredbg show\` prints the rest.`;
+}
+
+function* framesOf(entries: Entry[]): Generator<LineFrame> {
+  for (const entry of entries) yield [entry.line, frameOf(entry)];
 }
 
 function frameOf(entry: Entry): PageFrame {

@@ -1,11 +1,10 @@
-import { parseJson, stringsIn } from "../../json/value.ts";
+import { SplitSecrets } from "../../analysis/timeline/split-secrets.ts";
+import { parseJson } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { findFrame } from "../../recording/find-frame.ts";
 import { maskEntry } from "../../recording/recorder.ts";
 import { Redactor } from "../../recording/redaction/redactor.ts";
-import { maskFor, merge } from "../../recording/redaction/secret.ts";
 import { HomeFolders } from "./home-folders.ts";
-import { type Replacement, SplitSecrets } from "./split-secrets.ts";
 
 /**
  * Makes what a report holds fit to be passed on. It works once the whole recording is read, so a secret
@@ -13,23 +12,21 @@ import { type Replacement, SplitSecrets } from "./split-secrets.ts";
  */
 export class Scrubber {
   readonly homes = new HomeFolders();
-  private readonly chunks = new SplitSecrets((text) => this.replacementsIn(text));
+  readonly redactor = new Redactor(process.env);
 
-  constructor(readonly redactor = new Redactor(process.env)) {}
-
-  /** Sees every entry, since the rest of a secret may be in a chunk that the report leaves out. */
-  watch(entry: Entry): void {
-    const { event, meta = {} } = entry;
-    if (event === "start") this.homes.learnFrom(stringsIn([meta.command, meta.workdir, meta.child_cwd].flat()));
-    this.chunks.add(entry);
+  /** Gives `fold` the entries of a recording, with nothing left in their chunks that shows once those are joined. */
+  chunksFor(fold: (entry: Entry) => void): SplitSecrets {
+    return new SplitSecrets(this.redactor, fold, (text) => this.homes.spansIn(text));
   }
 
-  /** Changes the entries, which are in the order of their lines. */
-  entries(entries: Entry[]): void {
-    this.chunks.end();
-    for (const entry of entries) this.chunks.add(entry);
-    this.chunks.end();
-    for (const entry of entries) this.entry(entry);
+  /** Changes the entries, which are in the order of their lines. `then` gets each once it is done. */
+  entries(entries: Entry[], then?: (entry: Entry) => void): void {
+    const chunks = this.chunksFor((entry) => {
+      this.entry(entry);
+      then?.(entry);
+    });
+    for (const entry of entries) chunks.add(entry);
+    chunks.end();
   }
 
   /** A copy of plain data, with each of its strings scrubbed. */
@@ -56,16 +53,9 @@ export class Scrubber {
     entry.prefix = prefix && homes.shorten(prefix);
     if (bytes) entry.bytes = Buffer.from(homes.shorten(bytes.toString("latin1")), "latin1");
     if (body) entry.body = homes.shorten(redactor.maskLine(body, findFrame(body)));
-    if (entry.unmasked) entry.unmasked = undefined;
   }
 
   private isSuspect(text: string): boolean {
     return this.redactor.nextSuspect(Buffer.from(text), 0) >= 0;
-  }
-
-  private replacementsIn(text: string): Replacement[] {
-    const homes = this.homes.spansIn(text).map((span) => ({ ...span, name: "~", found: "shape" as const }));
-    const found = merge([...this.redactor.findSecrets(text), ...homes], text);
-    return found.map(({ start, end, name }) => ({ start, end, text: name === "~" ? name : maskFor(name) }));
   }
 }

@@ -39,14 +39,15 @@ export async function trace(options: TraceOptions, sink: RunSink, signal: AbortS
     return { ...page, steps: [{ ...describeRow(row, 0), text: lineText(row.entry) }] };
   }
   const full = new AbortController();
+  const passes = timelineFilter(options);
   let last = after;
   let length = 0;
   page.findings = await readTimeline(file, { ...options, signal: AbortSignal.any([signal, full.signal]) }, sink, {
     findings: true,
-    keep: timelineFilter(options),
+    keep: (row) => row.entry.line > after && passes(row),
     splitAfter: after,
     row(row) {
-      if (row.entry.line <= after || full.signal.aborted) return;
+      if (full.signal.aborted) return;
       // A page ends between lines, never inside a batch.
       if (row.entry.line > last && (page.steps.length >= limit || length >= PAGE_LENGTH)) {
         page.next_after = last;
