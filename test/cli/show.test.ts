@@ -173,7 +173,7 @@ test("a failed handshake is explained at the end, and a refused guess is no erro
   expect((await show(box, recording(refusal))).stdout).toMatch(/initialize #1 refused.*\n +\^ error .*no way/s);
   const nameless = received({ id: null, error: { code: -32000, message: "Bad Request" } });
   expect((await page(box, recording([refusal[0], nameless]), {})).steps[1].outcome).toBe("refused");
-  const recovered = await show(box, recording(refusal) + serverRun([]), "--errors");
+  const recovered = await show(box, recording(refusal) + serverRun([]).replace(/^.*\n/, ""), "--errors");
   expect([recovered.stdout, recovered.stderr]).toEqual(["", "wiredbg: Nothing matches.\n"]);
 });
 
