@@ -4,8 +4,8 @@ import { type Entry, endsConnection } from "../recording/entry.ts";
 import { errorOf, idAt, kindOf, type Message, messagesIn } from "../wire/message.ts";
 import { Clues } from "./clues.ts";
 import { factsFromClose } from "./ending.ts";
-import { readErrorAnswer } from "./error-answers.ts";
-import { OpenExchanges, withdraw } from "./exchanges.ts";
+import { categoryOf } from "./error-answers.ts";
+import { OpenExchanges } from "./exchanges.ts";
 import { Findings } from "./findings.ts";
 import { Hooks } from "./hooks.ts";
 import { HttpExchanges } from "./http-exchanges.ts";
@@ -15,38 +15,43 @@ import type { Context, ProtocolRule, Report, Rule, RuleText } from "./rule.ts";
 import { ODD_CHARACTER } from "./rules/content.ts";
 import { isLarge } from "./rules/framing.ts";
 import { RULES } from "./rules/index.ts";
-import { CheckQueue } from "./schema/check-queue.ts";
+import { PeerSchemas } from "./schema/peer-schema.ts";
 import { Surface } from "./surface.ts";
 import { TurnState } from "./turn-state.ts";
 
 /** Runs all folds over a recording's entries, whether they come from a live run or from a file. */
 export class Analysis implements Context {
-  private readonly hooks = new Hooks();
-  /** Those of `hooks` that came from outside. */
-  private readonly attached = new Hooks();
-  readonly open = new OpenExchanges();
-  readonly links = new Links(this.hooks, (link) => this.watchProtocol(link));
-  readonly surface = new Surface();
-  readonly turns = new TurnState(this.links);
-  readonly clues = new Clues();
-  readonly checks = new CheckQueue();
-  readonly http = new HttpExchanges(this.open);
-  readonly lastReceived: (Entry | undefined)[] = [];
   readonly findings = new Findings(this);
+  // A file may hold several runs, and each gets these anew.
+  open!: OpenExchanges;
+  links!: Links;
+  surface!: Surface;
+  turns!: TurnState;
+  clues!: Clues;
+  schemas!: PeerSchemas;
+  http!: HttpExchanges;
+  private hooks!: Hooks;
+  private readonly attached: Observer[] = [];
+  private readonly attachedHooks = new Hooks();
   private last?: Entry;
 
   constructor(private readonly rules: (Rule | ProtocolRule)[] = RULES) {
-    for (const fold of [this.links, this.surface, this.turns, this.clues, this.http]) this.hooks.add(fold);
-    for (const rule of rules) if (!("protocol" in rule)) this.hooks.add(rule.watch(this.reporter(rule), this));
+    this.beginRun();
   }
 
   attach<T extends Observer>(observer: T): T {
+    this.attached.push(observer);
+    this.attachedHooks.add(observer);
     this.hooks.add(observer);
-    this.attached.add(observer);
     return observer;
   }
 
   add(entry: Entry): void {
+    if (entry.event === "start" && this.last) {
+      this.finish();
+      this.findings.endRun();
+      this.beginRun();
+    }
     const { hooks } = this;
     const { direction, json } = entry;
     this.last = entry;
@@ -55,7 +60,7 @@ export class Analysis implements Context {
       for (const hook of hooks.stderr) hook(entry);
     } else {
       const link = this.links.of(entry);
-      if (direction === "received") this.lastReceived[entry.conn] = entry;
+      if (direction === "received") link.lastReceived = entry;
       const plain = json && !Array.isArray(json.value) && entry.text === undefined && !entry.prefix && !entry.eol;
       if (!plain || isLarge(entry)) for (const hook of hooks.oddLine) hook(entry);
       if (plain) this.addMessage(json as Message, entry, link);
@@ -66,38 +71,55 @@ export class Analysis implements Context {
 
   /** After the last entry of a file. Without a `close`, that is where each connection is judged. */
   finish(): void {
-    this.checks.flush();
+    this.schemas.flush();
     for (const link of this.links.all()) if (this.last && !link.ended) this.end(link, this.last, {}, true);
+  }
+
+  private beginRun(): void {
+    this.hooks = new Hooks();
+    this.open = new OpenExchanges();
+    this.links = new Links(this.hooks, (link) => this.watchProtocol(link));
+    this.surface = new Surface();
+    this.turns = new TurnState(this.links);
+    this.clues = new Clues();
+    this.schemas = new PeerSchemas();
+    this.http = new HttpExchanges(this.open);
+    for (const fold of [this.links, this.surface, this.turns, this.clues, this.http]) this.hooks.add(fold);
+    for (const rule of this.rules) if (!("protocol" in rule)) this.hooks.add(rule.watch(this.reporter(rule), this));
+    for (const observer of this.attached) this.hooks.add(observer);
   }
 
   private addMeta(entry: Entry): void {
     const { event, conn, meta = {} } = entry;
-    if (event === "start") for (const link of this.links.all()) this.forget(link);
     for (const hook of this.hooks.meta) hook(entry);
-    if (endsConnection(entry)) {
-      this.end(this.links.of(entry), entry, event === "exit" ? meta : {});
-      this.forget(this.links.of(entry));
-    } else if (event === "spawn_error") this.forget(this.links.of(entry));
-    else if (event === "close") {
-      const facts = factsFromClose(meta, this.open.list(conn), this.links.stop !== undefined);
-      const links = this.links.all();
-      if (links.some(({ ended }) => ended)) for (const link of links) link.ended = true;
-      else
-        for (const link of new Set([this.links.of(entry), ...links]))
-          this.end(link, entry, link.conn === conn ? facts : {});
+    if (event === "close") this.addClose(entry);
+    else if (endsConnection(entry) || event === "spawn_error") {
+      const link = this.links.of(entry);
+      if (event !== "spawn_error") this.end(link, entry, event === "exit" ? meta : {});
+      link.ended = true;
+      this.open.drop(conn);
     }
+  }
+
+  /** It ends the connections only in a recording that has no `exit`, as acpdbg's. */
+  private addClose(entry: Entry): void {
+    const { conn, meta = {} } = entry;
+    const links = this.links.all();
+    if (links.some(({ ended }) => ended)) {
+      for (const link of links) link.ended = true;
+      return;
+    }
+    const facts = factsFromClose(meta, this.open.owes("peer", conn), this.links.stop !== undefined);
+    for (const link of new Set([this.links.of(entry), ...links]))
+      this.end(link, entry, link.conn === conn ? facts : {});
   }
 
   private end(link: Link, entry: Entry, facts: JsonObject, cut = false): void {
     link.ended = true;
-    const ending = { entry, link, facts, open: this.open.list(link.conn), cut };
+    const unanswered = this.open.unanswered(link.conn);
+    const open = unanswered.filter(({ withdrawn }) => !withdrawn);
+    const ending = { entry, link, facts, open, peerDebts: unanswered.filter(({ owedBy }) => owedBy === "peer"), cut };
     for (const hooks of link.audience) for (const hook of hooks.ending) hook(ending);
-  }
-
-  private forget(link: Link): void {
-    link.ended = true;
-    this.open.drop(link.conn);
-    this.lastReceived[link.conn] = undefined;
   }
 
   private addMessage(message: Message, entry: Entry, link: Link): void {
@@ -120,9 +142,9 @@ export class Analysis implements Context {
     const update = entry.direction === "received" && plainChunkIn(message.value, speaksAcp2(link));
     if (!update || ODD_CHARACTER.test(update.content.text)) return false;
     link.peer.lastMessage = link.peer.lastNotification = entry;
-    for (const hook of this.attached.message) hook(message, entry);
+    for (const hook of this.attachedHooks.message) hook(message, entry);
     this.turns.addChunk(update, message, entry, link);
-    for (const hook of this.attached.notification) hook(message, entry);
+    for (const hook of this.attachedHooks.notification) hook(message, entry);
     return true;
   }
 
@@ -137,7 +159,7 @@ export class Analysis implements Context {
       for (const hook of hooks.about(exchange).response) hook(exchange, response, entry);
     const error = errorOf(response);
     if (!error) return;
-    const answer = readErrorAnswer({ exchange, response, entry, error }, link);
+    const answer = { exchange, response, entry, error, category: categoryOf(exchange, response, error, link) };
     for (const hooks of link.audience) for (const hook of hooks.errorAnswer) hook(answer);
   }
 
@@ -147,7 +169,7 @@ export class Analysis implements Context {
     // A stateless server sends no requests: what it cancels is the client's subscription.
     const exchange = this.open.find(entry.conn, link.stateless ? "peer" : otherSide(authorOf(entry)), id);
     for (const hooks of link.audience) for (const hook of hooks.withdrawal) hook(id, exchange, entry);
-    if (exchange) withdraw(exchange, entry, link[exchange.owedBy].lastMessage?.t);
+    if (exchange && !exchange.withdrawn) this.open.withdraw(exchange, entry, link[exchange.owedBy].lastMessage?.t);
   }
 
   private watchProtocol(link: SpokenLink): void {

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { detached } from "../base/detached.ts";
 import { Recent } from "../base/recent.ts";
 import { clip } from "../base/wording.ts";
 import { asString } from "../json/value.ts";
@@ -8,13 +9,15 @@ import type { Observer } from "./observer.ts";
 const KEPT_CONNECTIONS = 100;
 const KEPT_LINES = 40;
 const SHOWN_LINES = 8;
+const LONG_LINE_BYTES = 4096;
+// Stderr that comes this soon after a fault may have been written before it.
 const LATE_MS = 250;
 // Stack frames and brackets would push the one line that says why out of a short tail.
 const FILLER = /^\s*(?:at .*|[\^~{}[\](),\s]*|Node\.js v[\d.]+)$/;
 
 type Quoted = { line: number; text: string };
 
-function telling(entries: Entry[]): Quoted[] {
+function telling(entries: Pick<Entry, "line" | "text">[]): Quoted[] {
   return entries
     .map(({ line, text = "" }) => ({ line, text: stripVTControlCharacters(clip(text, 300)).toWellFormed() }))
     .filter(({ text }) => !FILLER.test(text));
@@ -26,14 +29,16 @@ function describe(lines: Quoted[]): string {
 
 /** What each child said outside its frames lately: often the only place where a failure is explained. */
 export class Clues implements Observer {
-  private readonly stderrLines = new Recent<number, Entry[]>(KEPT_CONNECTIONS);
+  private readonly stderrLines = new Recent<number, Pick<Entry, "line" | "text">[]>(KEPT_CONNECTIONS);
   private readonly unfinished = new Recent<number, Entry>(KEPT_CONNECTIONS);
   private expectant: { finding: { message: string }; lead: string; lines: Quoted[]; at: Entry; room: number }[] = [];
 
   stderr(entry: Entry): void {
     const lines = this.stderrLines.get(entry.conn) ?? [];
     this.stderrLines.set(entry.conn, lines);
-    if (lines.push(entry) > 2 * KEPT_LINES) lines.splice(0, KEPT_LINES);
+    const kept =
+      entry.size > LONG_LINE_BYTES ? { line: entry.line, text: detached(clip(entry.text ?? "", 300)) } : entry;
+    if (lines.push(kept) > 2 * KEPT_LINES) lines.splice(0, KEPT_LINES);
     if (this.expectant.length === 0) return;
     this.expectant = this.expectant.filter(({ at, lines, room }) => entry.t - at.t <= LATE_MS && lines.length < room);
     for (const { finding, lead, lines, at } of this.expectant) {

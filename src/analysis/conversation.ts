@@ -1,6 +1,6 @@
 import { PERMISSION_METHOD, readPermissionRequest } from "../acp/permission.ts";
 import { type Attachment, attachmentsIn, HISTORY_KINDS, textOf, updateIn } from "../acp/updates.ts";
-import { asObject, asString, type JsonObject } from "../json/value.ts";
+import { asObject, asString, type Json, type JsonObject, objectsIn } from "../json/value.ts";
 import type { Entry } from "../recording/entry.ts";
 import { errorOf, type Message, messagesIn, paramsOf, resultOf } from "../wire/message.ts";
 import type { Exchange, Observer } from "./observer.ts";
@@ -108,9 +108,15 @@ export class Conversation implements Observer {
   }
 }
 
+const wireMessages = new WeakMap<Json, Map<JsonObject, Message | undefined>>();
+
 /** A masked chunk would hide that the next one holds the rest of its secret. */
 function contentOnWire(update: JsonObject, notification: Message, { json, unmasked }: Entry): unknown {
   if (!json || !unmasked) return update.content;
-  const index = Array.isArray(json.value) ? messagesIn(json).findIndex(({ value }) => value === notification.value) : 0;
-  return updateIn(messagesIn(unmasked)[index] ?? notification, undefined)?.content;
+  if (!Array.isArray(json.value)) return updateIn(unmasked as Message, undefined)?.content;
+  if (!wireMessages.has(json)) {
+    const onWire = messagesIn(unmasked);
+    wireMessages.set(json, new Map(objectsIn(json.value).map((member, index) => [member, onWire[index]])));
+  }
+  return updateIn(wireMessages.get(json)?.get(notification.value) ?? notification, undefined)?.content;
 }

@@ -23,11 +23,7 @@ export interface ErrorAnswer {
   category: ErrorCategory;
 }
 
-export function readErrorAnswer(answer: Omit<ErrorAnswer, "category">, link: Link): ErrorAnswer {
-  return { ...answer, category: categoryOf(answer, link) };
-}
-
-function categoryOf({ exchange, error, response }: Omit<ErrorAnswer, "category">, link: Link): ErrorCategory {
+export function categoryOf(exchange: Exchange, response: Message, error: RpcError, link: Link): ErrorCategory {
   const { method, entry } = exchange;
   if ((entry.deliberate && !isHandshake(exchange)) || exchange.withdrawn) return "expected";
   if (error.code === ERROR_CODES.cancelled && link.dialect?.protocol === "acp") return "expected";

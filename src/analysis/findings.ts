@@ -15,7 +15,8 @@ export interface Finding {
 // A peer that varies its fault for ever must not grow the list for ever.
 const MAX_KINDS_PER_RULE = 20;
 const SEVERITY_ORDER: Severity[] = ["error", "warning", "info"];
-const STATUS_ORDER: FailureStatus[] = ["not_installed", "auth_required", "timeout", "failed"];
+/** The most telling first. */
+export const FAILURE_STATUSES: FailureStatus[] = ["not_installed", "auth_required", "timeout", "failed"];
 
 type Held = Pick<Sighting, "ends" | "inHandshake" | "overcome"> & { finding: Finding };
 
@@ -30,11 +31,11 @@ export class Findings {
   listener?: (finding: Finding, at: Entry, provisional: boolean) => void;
   private readonly byRule = new Map<RuleText, Map<string, Held>>();
 
-  constructor(private readonly context: Pick<Context, "checks" | "clues" | "surface">) {}
+  constructor(private readonly context: Pick<Context, "schemas" | "clues" | "surface">) {}
 
   add(rule: RuleText, sighting: Sighting): void {
-    const { at, message, ends, inHandshake, overcome } = sighting;
-    const { side = authorOf(at), severity = rule.severity, hint = rule.hint } = sighting;
+    const { at, message, hint, ends, inHandshake, overcome } = sighting;
+    const { side = authorOf(at), severity = rule.severity } = sighting;
     const kinds = this.byRule.get(rule) ?? new Map<string, Held>();
     this.byRule.set(rule, kinds);
     const group = `${side} ${severity} ${ends} ${inHandshake}`;
@@ -45,13 +46,30 @@ export class Findings {
       held.finding.count++;
       held.overcome = overcome;
     } else {
-      const text = typeof message === "string" ? message : message();
-      const finding = { rule: rule.id, severity, side, line: at.line, count: 1, message: text.toWellFormed(), hint };
+      const finding: Finding = {
+        rule: rule.id,
+        severity,
+        side,
+        line: at.line,
+        count: 1,
+        message: (typeof message === "string" ? message : message()).toWellFormed(),
+        hint: (typeof hint === "function" ? hint() : hint) ?? rule.hint,
+      };
       if (sighting.stderrSince !== undefined) this.context.clues.addStderr(finding, sighting.stderrSince, at);
       held = { finding, ends, inHandshake, overcome };
       kinds.set(key, held);
     }
     this.listener?.(held.finding, at, inHandshake === true);
+  }
+
+  /** A later run's handshake makes up for nothing in this one. */
+  endRun(): void {
+    for (const kinds of this.byRule.values()) {
+      for (const [key, held] of kinds) {
+        if (held.inHandshake && this.context.surface.handshake) kinds.delete(key);
+        held.inHandshake = false;
+      }
+    }
   }
 
   /** Most important first. */
@@ -62,12 +80,12 @@ export class Findings {
   /** Why the run ended early, if it did. Every failed guess at the protocol is in the message. */
   failure(): { status: FailureStatus; message: string } | undefined {
     const fatal = this.standing().filter(({ ends }) => ends);
-    const status = STATUS_ORDER.find((candidate) => fatal.some(({ ends }) => ends === candidate));
+    const status = FAILURE_STATUSES.find((candidate) => fatal.some(({ ends }) => ends === candidate));
     return status && { status, message: fatal.map(({ finding }) => finding.message).join("\n") };
   }
 
   private standing(): Held[] {
-    this.context.checks.flush();
+    this.context.schemas.flush();
     const rank = ({ ends, finding }: Held): number => (ends ? -1 : SEVERITY_ORDER.indexOf(finding.severity));
     return [...this.byRule.values()]
       .flatMap((kinds) => [...kinds.values()])

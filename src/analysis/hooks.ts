@@ -28,17 +28,25 @@ export class Hooks implements Omit<HookLists, keyof CallHooks> {
   }
 
   add(observer: Observer): void {
-    const { request, response } = this.#anyMethod;
-    const named = observer.onlyMethods?.map((method) => {
-      const hooks = this.#byMethod.get(method) ?? { request: [...request], response: [...response] };
-      this.#byMethod.set(method, hooks);
-      return hooks;
-    });
-    for (const lists of [this, ...(named ?? [this.#anyMethod, ...this.#byMethod.values()])]) {
-      for (const [name, hooks] of Object.entries(lists) as [HookName, unknown[]][]) {
-        const hook = observer[name];
-        if (hook) hooks.push(hook.bind(observer));
-      }
+    for (const name of HOOK_NAMES) {
+      const hook = observer[name];
+      if (hook) (this[name] as unknown[]).push(hook.bind(observer));
+    }
+    const { request, response, onlyMethods } = observer;
+    if (!request && !response) return;
+    const named = onlyMethods?.map((method) => this.#ownListsOf(method));
+    for (const lists of named ?? [this.#anyMethod, ...this.#byMethod.values()]) {
+      if (request) lists.request.push(request.bind(observer));
+      if (response) lists.response.push(response.bind(observer));
     }
   }
+
+  #ownListsOf(method: string): CallHooks {
+    const { request, response } = this.#anyMethod;
+    const lists = this.#byMethod.get(method) ?? { request: [...request], response: [...response] };
+    this.#byMethod.set(method, lists);
+    return lists;
+  }
 }
+
+const HOOK_NAMES = Object.keys(new Hooks()) as Exclude<HookName, keyof CallHooks>[];

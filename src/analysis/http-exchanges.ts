@@ -1,10 +1,10 @@
 import { Recent } from "../base/recent.ts";
-import { asObject, asString, type JsonObject, parseJson, stringsIn } from "../json/value.ts";
+import { asObject, asString, type JsonObject, stringsIn } from "../json/value.ts";
 import type { Entry } from "../recording/entry.ts";
 import { type Headers, normalHeaders } from "../wire/http/headers.ts";
-import type { Message } from "../wire/message.ts";
 import type { OpenExchanges } from "./exchanges.ts";
-import type { Exchange, Observer } from "./observer.ts";
+import type { Observer } from "./observer.ts";
+import { shown } from "./shown.ts";
 
 /** An HTTP request, and what is known of its response so far. */
 export interface HttpExchange {
@@ -22,8 +22,6 @@ export interface HttpExchange {
   responseHeaders: Headers;
   body?: string;
   error?: { code?: string; message: string };
-  /** The requests that it left without an answer. */
-  unanswered: Exchange[];
 }
 
 /** Joins the meta entries of each HTTP exchange. */
@@ -31,7 +29,7 @@ export class HttpExchanges implements Observer {
   /** The exchange that the latest meta entry is about. */
   current?: HttpExchange;
   /** The connections that use HTTP+SSE. */
-  readonly onSse = new Set<number>();
+  readonly onSse = new Recent<number>();
   private readonly exchanges = new Recent<string, HttpExchange>();
   private refusalLine = -1;
 
@@ -39,21 +37,20 @@ export class HttpExchanges implements Observer {
 
   meta(entry: Entry): void {
     const { event, conn, meta = {} } = entry;
-    const key = `${conn} ${meta.exchange}`;
+    const key = `${conn} ${shown(meta.exchange)}`;
     if (event === "http_request" && !meta.aside) this.begin(key, entry, meta);
     const exchange = this.exchanges.get(key);
     this.current = exchange;
     if (!exchange) return;
     if (event === "http_response") {
-      exchange.status = Number(meta.status);
+      exchange.status = Number(shown(meta.status));
       exchange.responseHeaders = headersIn(meta);
     } else if (event === "http_body") {
       exchange.body = asString(meta.text);
       if ((exchange.status ?? 0) >= 400) this.refusalLine = entry.line + 1;
-    } else if (event === "http_error") exchange.error = { code: asString(meta.code), message: String(meta.message) };
-    else if (event === "sse_event" && meta.name === "endpoint") this.onSse.add(conn);
-    else if (event === "http_unanswered")
-      exchange.unanswered = stringsIn(meta.ids).flatMap((id) => this.drop(id, entry));
+    } else if (event === "http_error") exchange.error = { code: asString(meta.code), message: shown(meta.message) };
+    else if (event === "sse_event" && meta.name === "endpoint") this.onSse.set(conn, true);
+    else if (event === "http_unanswered") for (const id of stringsIn(meta.ids)) this.open.take(conn, "peer", id);
   }
 
   /** The requests to which not even a status has come. */
@@ -75,21 +72,15 @@ export class HttpExchanges implements Observer {
     this.exchanges.set(key, {
       // Its stored line would keep a whole read in memory.
       entry: { ...entry, stored: undefined },
-      method: String(meta.method),
-      url: String(meta.url),
+      method: shown(meta.method),
+      url: shown(meta.url),
       formerUrl: this.exchanges.get(key)?.url,
       headers: headersIn(meta),
       carries: asString(meta.carries),
       rpcMethod: asString(meta.rpc_method),
       deliberate: meta.deliberate === true,
       responseHeaders: {},
-      unanswered: [],
     });
-  }
-
-  private drop(id: string, entry: Entry): Exchange | [] {
-    const standIn = parseJson(`{"id":${id}}`) as Message | undefined;
-    return (standIn && this.open.settle(standIn, { ...entry, direction: "received" })) ?? [];
   }
 }
 

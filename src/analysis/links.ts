@@ -39,9 +39,11 @@ export class Link {
   dialect?: Dialect;
   /** It speaks MCP from 2026-07-28 on. */
   stateless = false;
-  /** The recording lacks its beginning, so a message may refer to one that is not there. Its first message decides. */
+  /** Its beginning is cut off or forgotten, so a message may refer to an unknown one. Its first message decides. */
   joinedLate?: boolean;
   ended = false;
+  /** The last line that its peer wrote to stdout. */
+  lastReceived?: Entry;
   /** The latest handshake that the client began, and the result that completed one. */
   offer?: Exchange;
   greeting?: JsonObject;
@@ -83,7 +85,7 @@ export class Links implements Observer {
   stop?: Entry;
   /** The line of the client's latest request that got a result, on any connection. */
   lastServed = 0;
-  private links = new Recent<number, Link>(MAX_LINKS);
+  private readonly links = new Recent<number, Link>(MAX_LINKS);
   private last?: Link;
 
   constructor(
@@ -109,9 +111,6 @@ export class Links implements Observer {
       this.ownClient = command !== undefined && command !== "record" && command !== "replay";
       this.overHttp = meta.url !== undefined;
       this.hasStart = true;
-      // One file may hold several runs.
-      this.links = new Recent(MAX_LINKS);
-      this.last = this.stop = undefined;
     }
   }
 
@@ -122,7 +121,7 @@ export class Links implements Observer {
   message({ value }: Message, entry: Entry): void {
     const link = this.of(entry);
     link.author(entry).lastMessage = entry;
-    link.joinedLate ??= !this.hasStart && !mayOpenConnection(value, entry);
+    link.joinedLate ??= (!this.hasStart || this.links.hasForgotten) && !mayOpenConnection(value, entry);
     if (value.jsonrpc !== "2.0" || (entry.deliberate && !isPlainCall(value))) this.noteUnreadable(entry);
   }
 

@@ -5,7 +5,7 @@ import type { Protocol } from "./handshake.ts";
 import type { HttpExchanges } from "./http-exchanges.ts";
 import type { Links, SpokenLink } from "./links.ts";
 import type { Observer, Side } from "./observer.ts";
-import type { CheckQueue } from "./schema/check-queue.ts";
+import type { PeerSchemas } from "./schema/peer-schema.ts";
 import type { Surface } from "./surface.ts";
 import type { TurnState } from "./turn-state.ts";
 
@@ -23,7 +23,7 @@ export interface Sighting {
   /** The author of `at`, unless given. */
   side?: Side;
   severity?: Severity;
-  hint?: string;
+  hint?: string | (() => string | undefined);
   /** Sightings of one rule and side fold into one finding, unless this tells them apart. */
   kind?: string;
   /** It ended the run, with this status. */
@@ -41,10 +41,8 @@ export interface Context {
   surface: Surface;
   turns: TurnState;
   clues: Clues;
-  checks: CheckQueue;
+  schemas: PeerSchemas;
   http: HttpExchanges;
-  /** The last line that each connection's peer wrote to stdout. */
-  lastReceived: (Entry | undefined)[];
 }
 
 export type Report = (sighting: Sighting) => void;

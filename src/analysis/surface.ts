@@ -4,12 +4,14 @@ import { Settings } from "../acp/settings.ts";
 import { updateIn } from "../acp/updates.ts";
 import { sourceAt } from "../json/spans.ts";
 import { asString, type JsonObject, objectsIn, pluck, stringsIn } from "../json/value.ts";
-import { type List, listFor } from "../mcp/lists.ts";
+import { type List, listFor, MAX_PAGES } from "../mcp/lists.ts";
 import { isStateless, readServerInfo } from "../mcp/revisions.ts";
 import type { Entry } from "../recording/entry.ts";
 import { errorOf, type Message, resultOf } from "../wire/message.ts";
 import { callOf, type Dialect, dialectAgreed, isHandshake } from "./handshake.ts";
 import type { Exchange, Observer } from "./observer.ts";
+
+const MAX_VERSIONS = 100;
 
 export interface Handshake {
   conn: number;
@@ -32,6 +34,7 @@ export class Surface implements Observer {
   /** Undefined until the agent has sent them. */
   commands?: string[];
   readonly lists: Partial<Record<List["name"], JsonObject[]>> = {};
+  private readonly pages = new Map<List, number>();
 
   response(exchange: Exchange, response: Message, entry: Entry): void {
     if (isHandshake(exchange)) this.readHandshake(exchange, response);
@@ -39,11 +42,8 @@ export class Surface implements Observer {
     const { method, params } = callOf(exchange);
     const result = resultOf(response);
     const list = exchange.entry.deliberate ? undefined : listFor(method);
-    if (list) {
-      const items = (params.cursor === undefined ? undefined : this.lists[list.name]) ?? [];
-      for (const item of objectsIn(result[list.key])) items.push(item);
-      this.lists[list.name] = items;
-    } else if (method.startsWith("session/")) this.settings.absorbCall(method, params, result);
+    if (list) this.readPage(list, params.cursor === undefined, result);
+    else if (method.startsWith("session/")) this.settings.absorbCall(method, params, result);
     if (SESSION_OPENERS.has(method)) {
       this.sessionId = asString(params.sessionId ?? result.sessionId);
       this.cwd = asString(params.cwd);
@@ -60,12 +60,21 @@ export class Surface implements Observer {
     else if (kind === "config_option_update" || kind === "current_mode_update") this.settings.absorb(update);
   }
 
+  private readPage(list: List, isFirst: boolean, result: JsonObject): void {
+    const page = isFirst ? 1 : (this.pages.get(list) ?? 0) + 1;
+    this.pages.set(list, page);
+    if (page > MAX_PAGES) return;
+    const items = (isFirst ? undefined : this.lists[list.name]) ?? [];
+    for (const item of objectsIn(result[list.key])) items.push(item);
+    this.lists[list.name] = items;
+  }
+
   private readHandshake(exchange: Exchange, response: Message): void {
     const dialect = dialectAgreed(callOf(exchange), response);
     if (!dialect) return;
     const result = resultOf(response);
     for (const version of [dialect.version, ...stringsIn(result.supportedVersions).filter(isStateless)]) {
-      this.versions.add(version);
+      if (this.versions.size < MAX_VERSIONS) this.versions.add(version);
     }
     const agent = dialect.protocol === "acp" ? readAgent(result, dialect.version) : undefined;
     const { name, version } = agent ?? readServerInfo(result);

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { Analysis } from "../analysis/analysis.ts";
+import { TOO_MANY_OPEN } from "../analysis/exchanges.ts";
 import type { Finding } from "../analysis/findings.ts";
 import type { RuleText } from "../analysis/rule.ts";
 import { RULES } from "../analysis/rules/index.ts";
@@ -65,6 +66,7 @@ export async function lint(options: LintOptions, sink: RunSink, signal?: AbortSi
         },
       });
       analysis.finish();
+      if (analysis.open.hasForgotten) sink.note?.(`${file}: ${TOO_MANY_OPEN}`);
       const findings = analysis.findings.list();
       result.findings.push(...findings.map((finding) => ({ file, ...finding })));
       outcome.ok = !findings.some((finding) => fails(finding, options.strict));

@@ -1,4 +1,5 @@
 import { Analysis } from "../analysis/analysis.ts";
+import { TOO_MANY_OPEN } from "../analysis/exchanges.ts";
 import type { StatusReport } from "../analysis/status/report.ts";
 import { Status } from "../analysis/status/status.ts";
 import { writerState } from "../recording/writer.ts";
@@ -26,6 +27,7 @@ export async function status(options: StatusOptions, sink: RunSink, signal: Abor
   const analysis = new Analysis([]);
   const fold = watchStatus(analysis, file);
   await analyseWhole(file, { ...options, signal }, sink, analysis);
+  if (analysis.open.hasForgotten) sink.note?.(`${file}: ${TOO_MANY_OPEN}`);
   const report = fold.report(options.stallAfter);
   return { ok: report.state !== "stalled", jsonl: file, ...report };
 }

@@ -18,11 +18,17 @@ export function tally(findings: Finding[]): string {
   return parts.join(", ") || "no findings";
 }
 
+function withoutRepeatedStderr(message: string, before: Finding | undefined): string {
+  const [stderr] = /\nIts stderr, from line .*/s.exec(message) ?? [];
+  const repeated = stderr && before?.message.endsWith(stderr);
+  return repeated ? `${message.slice(0, -stderr.length)}\nIts stderr is quoted above.` : message;
+}
+
 export function renderFindings(findings: Finding[]): string {
   return findings
     .map((finding, index) => {
       const { rule, severity, message, hint } = finding;
-      const body = inert(message).replaceAll("\n", "\n  ");
+      const body = inert(withoutRepeatedStderr(message, findings[index - 1])).replaceAll("\n", "\n  ");
       const advice = findings[index + 1]?.hint === hint ? "" : `  ${colors.dim(`→ ${inertLine(hint)}`)}\n`;
       return `\n${SEVERITY_COLORS[severity](severity)} ${colors.bold(rule)} (${placeOf(finding)})\n  ${body}\n${advice}`;
     })

@@ -41,8 +41,8 @@ test("a turn is followed through any number of other sessions", () => {
   expect(verdictsOf([acp(), prompt(), others, say("a"), stop()])).toEqual([]);
 });
 
-test("a value that nests without limit is a finding", () => {
-  const content = `${"[".repeat(20_000)}${"]".repeat(20_000)}`;
+test("a value that nests as deep as a frame may is a finding", () => {
+  const content = `${"[".repeat(490)}${"]".repeat(490)}`;
   const update = `{"sessionUpdate":"agent_message_chunk","content":${content}}`;
   const frame = `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"s","update":${update}}}`;
   expect(verdictsOf([acp(), prompt(), peer(frame)])).toEqual(["error schema-mismatch peer"]);

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { describeMismatch } from "../../src/analysis/schema/mismatch.ts";
-import { checkAgainstSchema } from "../../src/analysis/schema/peer-schema.ts";
+import { PeerSchemas } from "../../src/analysis/schema/peer-schema.ts";
 
 function said(schema, value) {
-  const verdict = checkAgainstSchema(schema, value);
+  const verdict = new PeerSchemas().check(schema, value);
   return verdict.fit === "no" ? describeMismatch("value", verdict) : [verdict.fit, verdict.reason].join(" ").trim();
 }
 
@@ -24,6 +24,8 @@ test.each([
   [shapes, { kind: "label" }, 'value lacks "text"'],
   [shapes, { kind: "label", text: 1 }, "value.text must be a string, but is 1"],
   [shapes, { kind: "line" }, 'value.kind must be "dot" or "label", but is "line"'],
+  [{ const: "errors++;", $id: "a*/throw 1;/*" }, "errors++;", "yes"],
+  [{ items: text }, Array(30_000).fill(1), "value[0] must be a string, but is 1"],
   [{ minimum: 3 }, 2, "value must be >= 3, but is 2"],
   [{ multipleOf: 0.01 }, 19.99, "yes"],
   [{ $schema: DRAFT_7, items: [text] }, [1], "value[0] must be a string, but is 1"],

@@ -106,7 +106,10 @@ judgeEach([
   ["bare frames: an id used again, and a cancel of nothing", [noStart, mcp(), ping(1), ping(1), cancelled(7)], "error id-reused client, error bad-cancellation client"],
   ["a recording whose beginning is cut off", [noStart, answer(6, {}), call(8, "tools/list", {}, { tools: [] }), answer(7, {}), endOfFile]],
   ["a wrong id in such a recording", [noStart, ask(8, "ping"), answer("8", {})], "error id-not-echoed peer", "sent as a number, and came back as a string"],
-  ["two runs in one file", [mcp(), ask(1, "ping"), meta("start"), mcp(), ping(1), closed({ exit_code: 0 }), endOfFile]],
+  ["two runs in one file", [mcp(), ask(1, "ping"), meta("start"), mcp(), ping(1), closed({ exit_code: 0 }), endOfFile], "info request-unanswered peer", "ping (id 1, line 5)"],
+  ["a failed run after a good one", [mcp(), stderr("old"), exit(), meta("start"), handshake()[0], exit({ ended_by: "itself", exit_code: 1 })], "error early-exit peer", "Nothing was recorded"],
+  ["a failed run before a good one", [handshake()[0], refuse(0, -32603), exit(), meta("start"), mcp(), exit()], "error error-response peer"],
+  ["a line that nests too deep", [mcp(), raw("[".repeat(2000))], "error stdout-text peer", "limit of 500 levels"],
 
   ["a proper refusal of a host's request", [mcp({ resources: {} }), ask(1, "resources/read", { uri: "a:b" }), refuse(1, -32002)], "info error-response peer"],
   ["an error that ends wiredbg's run", [byWiredbg, greeted(), ask(1, "session/new", where), refuse(1, -32603), call(2, "_x", {}, {})], "error error-response peer"],

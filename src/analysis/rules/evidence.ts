@@ -1,11 +1,14 @@
 // Details that are worked out only when a finding is worded.
 import { clip } from "../../base/wording.ts";
 import { childSpans } from "../../json/spans.ts";
+import type { Json } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { describeExchange } from "../handshake.ts";
 import { authorOf } from "../observer.ts";
 import type { Context } from "../rule.ts";
 import { pathStep } from "../schema/mismatch.ts";
+
+const MAX_ITEMS_SEARCHED = 100_000;
 
 const WRITERS: [RegExp, string][] = [
   [/^(?:npm |> \S|added \d+ packages?|yarn run|Need to install)/, "npm or a script runner: try --silent"],
@@ -26,14 +29,17 @@ export function originOf(entry: Entry, { links, open }: Context): string {
 }
 
 /** The path of the innermost value that is more than half of a frame. */
-export function bulkOf(frame: string): string {
+export function bulkOf(frame: Json): string {
   let path = "";
-  let source = frame.trim();
-  for (let depth = 0; depth < 8 && /^[[{]/.test(source); depth++) {
-    const child = childSpans(source).find(({ start, end }) => end - start > frame.length / 2);
+  let { source, value } = frame;
+  for (let depth = 0; depth < 8 && typeof value === "object" && value; depth++) {
+    // To list their places would take more memory than the frame.
+    if (Array.isArray(value) && value.length > MAX_ITEMS_SEARCHED) break;
+    const child = childSpans(source).find(({ start, end }) => end - start > frame.source.length / 2);
     if (!child) break;
     path += pathStep(child.key);
-    source = source.slice(child.start, child.end).trim();
+    source = source.slice(child.start, child.end);
+    value = Reflect.get(value, child.key);
   }
   return path ? `in ${path}` : "in many small parts";
 }

@@ -1,13 +1,14 @@
 import { clip, formatSize, quote } from "../../base/wording.ts";
-import { asObject } from "../../json/value.ts";
+import { asObject, MAX_DEPTH, nestsTooDeep } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { idOf, type Message } from "../../wire/message.ts";
 import { describeExchange } from "../handshake.ts";
 import { authorOf } from "../observer.ts";
 import type { Context, Rule } from "../rule.ts";
+import { shown } from "../shown.ts";
 import { isLengthHeader } from "./content.ts";
 import { bulkOf, originOf } from "./evidence.ts";
-import { eventRule, lineRule, shown } from "./shapes.ts";
+import { eventRule, lineRule } from "./shapes.ts";
 import { TRANSPORTS } from "./spec-pages.ts";
 
 const LINE_READER_LIMIT = 64 * 1024;
@@ -31,7 +32,7 @@ function nameOfFrame(entry: Entry, { open }: Context): string {
 const stdoutText = lineRule(
   {
     id: "stdout-text",
-    summary: "A line that is not JSON, such as a banner or a broken frame.",
+    summary: "A line that is not JSON, such as a banner or a broken frame, or that nests too deep to be parsed.",
     spec: TRANSPORTS,
     severity: "error",
     hint: "Only JSON-RPC may go to stdout. Send logs and banners, also those of dependencies and wrapper scripts, to stderr.",
@@ -39,6 +40,10 @@ const stdoutText = lineRule(
   (entry, context) => {
     const { json, piece, text = "" } = entry;
     if (json || piece || text.trim() === "" || isLengthHeader(text)) return false;
+    if (/^\s*[[{]/.test(text) && nestsTooDeep(text)) {
+      const message = `${author(entry)} wrote a line that nests past the limit of ${MAX_DEPTH} levels. It is recorded, but not parsed: ${quote(text)}`;
+      return { message, kind: "too deep", hint: "Flatten the value. Many parsers stop at about 100 levels." };
+    }
     const message = (): string =>
       `${author(entry)} wrote a line that is not JSON-RPC: ${quote(text, 1000)}\n${originOf(entry, context)}`;
     if (context.links.overHttp) return { message, hint: "A body, or an event's data, must be one JSON-RPC message." };
@@ -156,7 +161,7 @@ const hugeFrame = lineRule(
     if (!json || !isLarge(entry) || context.links.overHttp) return false;
     const sdk = size > SDK_LIMIT ? "the 10 MiB that the MCP TypeScript SDK accepts, and " : "";
     const message = (): string =>
-      `${author(entry)} sent ${nameOfFrame(entry, context)} as a line of ${formatSize(size)}. That is past ${sdk}the 64 KiB that Go's and asyncio's line readers accept by default. Most of it is ${bulkOf(json.source)}.`;
+      `${author(entry)} sent ${nameOfFrame(entry, context)} as a line of ${formatSize(size)}. That is past ${sdk}the 64 KiB that Go's and asyncio's line readers accept by default. Most of it is ${bulkOf(json)}.`;
     return { message, kind: sdk };
   },
 );

@@ -1,9 +1,10 @@
 // Why an HTTP request got nowhere. Each failed exchange is explained by exactly one of these rules.
-
+import { Recent } from "../../base/recent.ts";
 import { clip, formatSize, quote } from "../../base/wording.ts";
 import { MAX_LINE_BYTES } from "../../framer/line-framer.ts";
 import { SESSION_HEADER } from "../../mcp/http/headers.ts";
 import { EVENT_STREAM, mediaType } from "../../wire/http/headers.ts";
+import { MAX_HEADER_BYTES } from "../../wire/http/sockets.ts";
 import type { HttpExchange } from "../http-exchanges.ts";
 import type { Context, Rule } from "../rule.ts";
 import { describeHttp, describeReply, HTTP_PAGES, httpRule, opensConnection } from "./http-shapes.ts";
@@ -36,6 +37,16 @@ const NETWORK_FAULTS: [code: RegExp, what: string, hint: string][] = [
     "the TLS handshake failed",
     "If the server speaks plain HTTP, write http:// in the URL.",
   ],
+  [
+    /^HPE_HEADER_OVERFLOW$/,
+    `its headers pass the limit of ${formatSize(MAX_HEADER_BYTES)}`,
+    "Send fewer or shorter headers.",
+  ],
+  [
+    /^TOO_MANY_OPEN$/,
+    "the server does not keep up",
+    "It should answer each POST of a response or a notification with 202.",
+  ],
   [/^HPE_/, "the answer is not valid HTTP", "Check the port, and whether the server wants https://."],
   [
     /^TOO_LARGE/,
@@ -50,7 +61,7 @@ function lostSession(
   { http }: Context,
 ): boolean {
   if (method !== "POST" && !headers["last-event-id"]) return false;
-  if (!headers[SESSION_HEADER] && !http.onSse.has(entry.conn)) return false;
+  if (!headers[SESSION_HEADER] && !http.onSse.get(entry.conn)) return false;
   // A server that lacks a method may say so with 404.
   if (status === 404) return !body.includes("-32601");
   return status >= 400 && !responseHeaders["www-authenticate"] && SESSION_GONE.test(clip(body, 2000));
@@ -65,6 +76,13 @@ function weigh(exchange: HttpExchange, { links }: Context, ends: Verdict["ends"]
   const inHandshake = opensConnection(exchange);
   const fatal = !links.proxied && (inHandshake || exchange.method === "POST");
   return { side: "peer", inHandshake, ...(fatal && { ends }) };
+}
+
+function hintForDenial(wantsLogin: boolean, proxied: boolean, sentToken: boolean): string | undefined {
+  if (!wantsLogin) return "The credentials lack a right, or the server refuses this Host, Origin or address.";
+  if (proxied) return "The client must log in, or renew its token.";
+  if (!sentToken) return undefined;
+  return "The server refused the Authorization header that was sent. Check that the token is whole, current and meant for this server.";
 }
 
 const unauthorized = httpRule(
@@ -82,22 +100,14 @@ const unauthorized = httpRule(
     const challenge = responseHeaders["www-authenticate"];
     const message = `${describeHttp(exchange)} got ${describeReply(exchange)}.${challenge ? `\nWWW-Authenticate: ${clip(challenge, 1000)}` : ""}`;
     const wantsLogin = status === 401 || !!challenge;
-    const verdict = {
+    const { proxied } = context.links;
+    return {
       message,
       kind: String(status),
+      severity: wantsLogin && proxied ? "info" : undefined,
+      hint: hintForDenial(wantsLogin, proxied, !!headers.authorization),
       ...weigh(exchange, context, wantsLogin ? "auth_required" : "failed"),
     };
-    if (!wantsLogin) {
-      return { ...verdict, hint: "The credentials lack a right, or the server refuses this Host, Origin or address." };
-    }
-    if (context.links.proxied)
-      return { ...verdict, severity: "info", hint: "The client must log in, or renew its token." };
-    return headers.authorization
-      ? {
-          ...verdict,
-          hint: "The server refused the Authorization header that was sent. Check that the token is whole, current and meant for this server.",
-        }
-      : verdict;
   },
 );
 
@@ -125,7 +135,7 @@ const staleSession: Rule = {
   watch(report, context) {
     const { http, links } = context;
     /** Where each connection was told 404. */
-    const toldAt = new Map<number, number>();
+    const toldAt = new Recent<number, number>();
     return {
       meta(entry) {
         const exchange = http.current;
@@ -138,22 +148,14 @@ const staleSession: Rule = {
         const message = `The session is gone: ${describeHttp(exchange)} got ${describeReply(exchange)}.`;
         const verdict = { at: entry, message, ...weigh(exchange, context) };
         const told = toldAt.get(entry.conn);
+        const persists = links.proxied && exchange.carries === "request" && told && told < exchange.entry.line;
         if (exchange.status !== 404) {
           const hint = "Answer an unknown session id with 404. Only that tells a client to initialize again.";
           report({ ...verdict, kind: "status", hint });
-        } else if (
-          links.proxied &&
-          told !== undefined &&
-          told < exchange.entry.line &&
-          exchange.carries === "request"
-        ) {
+        } else if (persists) {
           const message = `The client still uses the session in ${describeHttp(exchange)}, after the 404 of line ${told}.`;
-          report({
-            at: entry,
-            side: "client",
-            message,
-            hint: "After a 404, send a new initialize, without a session id.",
-          });
+          const hint = "After a 404, send a new initialize, without a session id.";
+          report({ at: entry, side: "client", message, hint });
         } else {
           toldAt.set(entry.conn, told ?? entry.line);
           report({ ...verdict, severity: links.proxied ? "info" : undefined });
@@ -197,16 +199,13 @@ const silentServer = eventRule(
     severity: "error",
     hint: "Check the address and the port, and that no firewall drops the connection. wiredbg uses no HTTP proxy.",
   },
-  (_meta, _entry, { http }) =>
-    http
-      .unheard()
-      .filter(opensConnection)
-      .map((exchange) => ({
-        side: "peer",
-        message: `${describeHttp(exchange)} got no HTTP response at all.`,
-        ends: "timeout",
-        inHandshake: true,
-      })),
+  (_meta, entry, { http, links }) =>
+    (entry === links.stop ? http.unheard() : []).filter(opensConnection).map((exchange) => ({
+      side: "peer",
+      message: `${describeHttp(exchange)} got no HTTP response at all.`,
+      ends: "timeout",
+      inHandshake: true,
+    })),
 );
 
 function explainSilence(exchange: HttpExchange): { what: string; hint?: string } {

@@ -1,3 +1,4 @@
+import { Recent } from "../../base/recent.ts";
 import { clip, quote } from "../../base/wording.ts";
 import { RoutingHeaders, revisionClaimed, SESSION_HEADER, VERSION_HEADER } from "../../mcp/http/headers.ts";
 import { isStateless } from "../../mcp/revisions.ts";
@@ -6,6 +7,7 @@ import { EVENT_STREAM, httpUrl, JSON_TYPE, mediaType } from "../../wire/http/hea
 import { resultOf } from "../../wire/message.ts";
 import type { HttpExchange } from "../http-exchanges.ts";
 import type { Context, Rule } from "../rule.ts";
+import { shown } from "../shown.ts";
 import { HTTP_FAILURE_RULES } from "./http-failures.ts";
 import { describeHttp, describeReply, HTTP_PAGES, httpRule, opensConnection } from "./http-shapes.ts";
 import type { Verdict } from "./shapes.ts";
@@ -19,7 +21,7 @@ function wrongStatusOf(
   const { method, carries, status = 0, responseHeaders, headers, entry } = exchange;
   const accepted = status >= 200 && status < 300;
   // Redirects, logins and lost sessions have rules of their own, and HTTP+SSE prescribes no statuses.
-  if ((!accepted && status < 400) || status === 401 || status === 403 || http.onSse.has(entry.conn)) return undefined;
+  if ((!accepted && status < 400) || status === 401 || status === 403 || http.onSse.get(entry.conn)) return undefined;
   if (method === "GET" && !opensConnection(exchange)) {
     const streams = accepted && mediaType(responseHeaders) === EVENT_STREAM;
     // 409 refuses a second stream, and a stream that is resumed may be gone.
@@ -99,7 +101,7 @@ const otherOrigin = httpRule(
     const redirected = event === "http_request";
     if (redirected ? formerUrl === undefined : meta.name !== "endpoint") return undefined;
     const from = httpUrl(redirected ? String(formerUrl) : url);
-    const to = httpUrl(redirected ? url : String(meta.data), from?.href);
+    const to = httpUrl(redirected ? url : shown(meta.data), from?.href);
     if (!from || !to || from.origin === to.origin) return undefined;
     const way = redirected ? "redirects to" : "names an endpoint at";
     return { side: "peer", message: `${clip(from.origin, 200)} ${way} ${clip(to.origin, 200)}, another origin.` };
@@ -133,8 +135,8 @@ const requestHeaders: Rule = {
   hint: "Servers on the official SDKs refuse such a request, with 400, 406 or 415.",
   watch(report, { http, surface }) {
     const routing = new RoutingHeaders();
-    const sessions = new Map<number, string>();
-    const revisions = new Map<number, unknown>();
+    const sessions = new Recent<number, string>();
+    const revisions = new Recent<number, unknown>();
     return {
       meta({ event, conn }) {
         const given = event === "http_response" && http.current?.responseHeaders[SESSION_HEADER];
@@ -148,7 +150,7 @@ const requestHeaders: Rule = {
       },
       request({ request, entry, method }) {
         const exchange = http.carrierOf(entry);
-        if (!exchange || entry.deliberate || http.onSse.has(entry.conn)) return;
+        if (!exchange || entry.deliberate || http.onSse.get(entry.conn)) return;
         const { headers } = exchange;
         const fault = (name: string, wanted: string): void => {
           const has = headers[name] === undefined ? `no ${name} header` : `${name}: ${clip(headers[name], 100)}`;

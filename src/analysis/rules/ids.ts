@@ -20,13 +20,12 @@ function mayAnswerEarlierRequest(response: Message, entry: Entry, asker: Party, 
 
 /** Why a response matches no open request. */
 function causeOf(response: Message, entry: Entry, link: Link, { open }: Context): Cause {
-  const side = authorOf(entry);
-  const asker = link[otherSide(side)];
+  const asker = link[otherSide(authorOf(entry))];
   const error = errorOf(response);
   const hasId = (idOf(response) ?? "null") !== "null";
   if (error && asker.unreadable > asker.lastAnswered && (hasId || error.code !== ERROR_CODES.methodNotFound))
     return "excused";
-  if (link.provocation || link.openOnPurpose > 0 || (hasId && open.hasForgotten(entry.conn, side))) return "excused";
+  if (link.provocation || link.openOnPurpose > 0 || (hasId && open.hasForgotten)) return "excused";
   if (hasId) return link.joinedLate && mayAnswerEarlierRequest(response, entry, asker, open) ? "excused" : "wrong id";
   const notification = asker.lastNotification;
   if (notification && notification.line > asker.lastAnswered && error?.code !== ERROR_CODES.parse) {
@@ -157,7 +156,7 @@ const badCancellation: Rule = {
       const { answeredIds } = link.stateless ? link.client : link.author(entry);
       // It may cross the answer.
       if (exchange || !link.dialect || answeredIds.has(id) || answeredIds.hasForgotten) return;
-      if (open.hasForgotten(entry.conn, otherSide(authorOf(entry))) || links.overHttp || link.joinedLate) return;
+      if (open.hasForgotten || links.overHttp || link.joinedLate) return;
       report({ at: entry, message: `A cancellation names id ${clip(id, 60)}, which no request of its sender had.` });
     },
   }),

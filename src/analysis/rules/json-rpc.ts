@@ -1,3 +1,4 @@
+import { Recent } from "../../base/recent.ts";
 import { clip, counted, quote } from "../../base/wording.ts";
 import { isObject, type JsonObject } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
@@ -58,14 +59,15 @@ const batch: Rule = {
   severity: "error",
   hint: `Send each message on its own line. Only MCP ${BATCH_REVISION} has batches, and the SDKs drop them even there.`,
   watch(report, { links }) {
-    const batched = new Set<string>();
+    const batched = new Recent<string>();
     return {
-      oddLine(entry: Entry) {
+      oddLine(entry) {
         const members = entry.json?.value;
         if (!Array.isArray(members)) return;
         // JSON-RPC obliges the other side to answer a batch with one.
-        if (batched.delete(`${entry.conn} ${otherSide(authorOf(entry))}`)) return;
-        batched.add(`${entry.conn} ${authorOf(entry)}`);
+        const asked = `${entry.conn} ${otherSide(authorOf(entry))}`;
+        if (batched.get(asked)) return batched.delete(asked);
+        batched.set(`${entry.conn} ${authorOf(entry)}`, true);
         if (members.length === 0 || !members.every(isObject)) {
           const message = `A line is a JSON array, but not of messages: ${quote(entry.json?.source ?? "")}`;
           return report({ at: entry, kind: "malformed", message });

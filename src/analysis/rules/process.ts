@@ -1,12 +1,16 @@
 import { clip, counted, formatDuration, quote } from "../../base/wording.ts";
 import { asString, type JsonObject, objectsIn, stringsIn } from "../../json/value.ts";
+import { describeExit } from "../ending.ts";
 import { describeExchange, isHandshake } from "../handshake.ts";
 import type { Rule } from "../rule.ts";
-import { endingRule, eventRule, shown, type Verdict } from "./shapes.ts";
+import { shown } from "../shown.ts";
+import { endingRule, eventRule, type Verdict } from "./shapes.ts";
 import { mcpPage, TRANSPORTS } from "./spec-pages.ts";
 
 // What npx and uvx say when they may not download, and what a shell says of a missing program.
 const NOT_DOWNLOADED = /ENOTCACHED|network (?:was|is) disabled/i;
+const NEEDS_NEWER_NODE =
+  /module 'node:[^']+' does not provide an export|No such built-in module|Cannot find module 'node:/;
 const SHELL_NOT_FOUND = 127;
 const ENDED_LATE = new Map<unknown, string>([
   ["sigterm", "SIGTERM ended it"],
@@ -51,10 +55,15 @@ const spawnFailed = eventRule(
   explainSpawnError,
 );
 
-function describeExit({ exit_code, signal, closed_stdout, alive_ms }: JsonObject): string {
-  const how = signal ? `was killed by ${shown(signal)}` : `exited with code ${shown(exit_code)}`;
-  const when = typeof alive_ms === "number" ? ` after ${formatDuration(alive_ms)}` : "";
-  return `The peer ${closed_stdout ? "closed its stdout" : how}${when}`;
+function describeEnd(meta: JsonObject): string {
+  const when = typeof meta.alive_ms === "number" ? ` after ${formatDuration(meta.alive_ms)}` : "";
+  return `The peer ${describeExit(meta)}${when}`;
+}
+
+/** For a peer that failed, and said why. */
+function hintFromStderr(tail: string): string {
+  const olderNode = NEEDS_NEWER_NODE.test(tail) ? " It may need a newer version of Node." : "";
+  return `Fix what its stderr says.${olderNode} Run by hand, the command shows all of it.`;
 }
 
 const earlyExit = endingRule(
@@ -79,9 +88,15 @@ const earlyExit = endingRule(
     const turn = turns.running?.prompt;
     if (!inHandshake && turn?.entry.conn === conn && waiting.length === 0) waiting.push(turn);
     const unanswered = waiting.slice(0, 3).map(describeExchange).join(", ");
-    const tail = clues.stderrTail(conn) || "\nNothing was recorded from its stderr.";
-    const message = `${describeExit(meta)}, ${unanswered ? `without answering ${unanswered}` : "before its stdin was closed"}.${tail}`;
-    const verdict = { message, inHandshake, kind: `${shown(meta.exit_code)} ${shown(meta.signal)}` };
+    const guess = waiting.some((exchange) => exchange.entry.deliberate && isHandshake(exchange));
+    const tail = clues.stderrTail(conn);
+    const lead = `${describeEnd(meta)}, ${unanswered ? `without answering ${unanswered}` : "before its stdin was closed"}.`;
+    const verdict = {
+      message: `${lead}${guess ? " wiredbg tries each protocol on a fresh child." : ""}${tail || "\nNothing was recorded from its stderr."}`,
+      hint: tail && meta.exit_code ? hintFromStderr(tail) : undefined,
+      inHandshake,
+      kind: `${shown(meta.exit_code)} ${shown(meta.signal)}`,
+    };
     if (inHandshake && (meta.exit_code === SHELL_NOT_FOUND || NOT_DOWNLOADED.test(tail))) {
       const hint = "Install what it runs. For `matrix`, --install allows a download.";
       return { ...verdict, ends: "not_installed", hint };
@@ -102,7 +117,7 @@ const uncleanExit = endingRule(
   ({ facts: meta, link: { conn, provocation } }, { clues }) => {
     if (provocation) return [];
     if (meta.ended_by !== "stdin_eof" || meta.exit_code === 0 || meta.hurried || meta.closed_stdout) return [];
-    return { message: `${describeExit(meta)}, once its stdin was closed.${clues.stderrTail(conn)}` };
+    return { message: `${describeEnd(meta)}, once its stdin was closed.${clues.stderrTail(conn)}` };
   },
 );
 

@@ -47,8 +47,3 @@ export function endingRule(rule: RuleText, judge: (ending: Ending, context: Cont
     }),
   };
 }
-
-/** A meta entry's field as text. In a file that was edited it may be anything. */
-export function shown(field: unknown): string {
-  return typeof field === "object" && field !== null ? "?" : String(field);
-}

@@ -22,11 +22,6 @@ const LONG_OVERDUE_MS = 59_000;
 /** How long its sender waited. */
 const ageOf = ({ entry, waited }: Exchange, now: Entry): number => waited?.ms ?? now.t - entry.t;
 
-/** What the peer never answered, also where the client gave up and cancelled. */
-function debtsOf({ link }: Ending, { open }: Context): Exchange[] {
-  return open.unanswered(link.conn).filter(({ owedBy }) => owedBy === "peer");
-}
-
 const isQuickButOverdue = (exchange: Exchange, now: Entry): boolean =>
   !MAY_TAKE_LONG.test(exchange.method) && ageOf(exchange, now) >= OVERDUE_MS;
 
@@ -36,12 +31,14 @@ function isIgnored(exchange: Exchange, { link, entry }: Ending): boolean {
 }
 
 /** The tool call from which on the server has been silent, and a request after it that takes no time. */
-function silencingCall(ending: Ending, context: Context): { call: Exchange; quick: Exchange } | undefined {
-  const { link, entry } = ending;
-  const unheard = debtsOf(ending, context).filter((exchange) => exchange.entry.line > link.client.lastAnswered);
+function silencingCall(
+  { link, entry, peerDebts }: Ending,
+  { links }: Context,
+): { call: Exchange; quick: Exchange } | undefined {
+  const unheard = peerDebts.filter((exchange) => exchange.entry.line > link.client.lastAnswered);
   const call = unheard.find(({ method }) => method === "tools/call");
   const quick = call && unheard.slice(unheard.indexOf(call)).find((exchange) => isQuickButOverdue(exchange, entry));
-  if (!call || !quick || context.links.overHttp) return undefined;
+  if (!call || !quick || links.overHttp) return undefined;
   return (link.peer.lastMessage?.line ?? 0) > quick.entry.line ? undefined : { call, quick };
 }
 
@@ -107,8 +104,8 @@ const requestIgnored = endingRule(
     spec: [...MESSAGES, mcpPage("basic/utilities/ping")],
     hint: "Answer every request: ping with {}, and an unknown method with -32601.",
   },
-  (ending, context) =>
-    debtsOf(ending, context)
+  (ending) =>
+    ending.peerDebts
       .filter((exchange) => isIgnored(exchange, ending))
       .map((exchange) => ({
         kind: exchange.method,
@@ -165,13 +162,13 @@ const requestUnanswered = endingRule(
     hint: "A client reports this as a timeout. See what the peer wrote last; `wiredbg check` tells the causes of silence apart.",
   },
   (ending, context) => {
-    const { link, entry, facts, open, cut } = ending;
-    const { links } = context;
+    const { link, entry, facts, cut } = ending;
+    const { links, open } = context;
     // wiredbg's own runs record their timeout, and HTTP has its own rules.
     if (links.stop || links.overHttp || (links.ownClient && !cut) || link.provocation) return [];
     if (facts.ended_by === "itself" || facts.closed_stdout || silencingCall(ending, context)) return [];
-    if (entry.meta?.read_err || open.some(({ owedBy }) => owedBy === "client")) return [];
-    return debtsOf(ending, context)
+    if (entry.meta?.read_err || open.owes("client", link.conn)) return [];
+    return ending.peerDebts
       .filter((exchange) => !isAccountedFor(exchange, ending, context))
       .map((exchange) => {
         const age = ageOf(exchange, entry);

@@ -1,10 +1,12 @@
 import { clip, formatDuration, quote } from "../../base/wording.ts";
 import { asObject, asString } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
+import { FAILURE_STATUSES } from "../findings.ts";
 import { describeExchange, isHandshake } from "../handshake.ts";
 import type { Exchange } from "../observer.ts";
-import type { Context, FailureStatus, Rule } from "../rule.ts";
-import { eventRule, shown } from "./shapes.ts";
+import type { Context, Rule } from "../rule.ts";
+import { shown } from "../shown.ts";
+import { eventRule } from "./shapes.ts";
 import { mcpPage } from "./spec-pages.ts";
 
 /** What an entry was, in a few words. */
@@ -37,9 +39,9 @@ function describeDebts(now: Entry, context: Context): string {
 }
 
 /** The last that was heard of a peer that owes an answer, as further lines of a message. */
-export function describeLastWords(awaited: Exchange, now: Entry, { clues, lastReceived, links }: Context): string {
+export function describeLastWords(awaited: Exchange, now: Entry, { clues, links }: Context): string {
   const { conn, line } = awaited.entry;
-  const last = lastReceived[conn];
+  const last = links.of(awaited.entry).lastReceived;
   const unfinished = clues.unfinishedLine(conn, Math.max(last?.line ?? 0, line));
   let text = links.overHttp ? "\nIt sent no message." : "\nIt wrote nothing to stdout.";
   if (unfinished) text = `\nIt left a line unfinished (line ${unfinished.line}): ${quote(unfinished.text)}`;
@@ -73,12 +75,11 @@ const timeout = eventRule(
       const hint = "Read the output faster, send it to a file, or give a longer --timeout.";
       return { side: "client", message, ends: "timeout", hint };
     }
-    const side = context.open.owedBy("client").length > 0 ? "client" : "peer";
     return {
-      side,
-      message: `${lead} ${describeDebts(entry, context)}`,
+      side: context.open.owes("client") ? "client" : "peer",
+      message: () => `${lead} ${describeDebts(entry, context)}`,
       ends: "timeout",
-      hint: hintForTimeout(context),
+      hint: () => hintForTimeout(context),
     };
   },
 );
@@ -94,7 +95,7 @@ const interrupted = eventRule(
   },
   (_meta, entry, context) => ({
     side: "client",
-    message: `Interrupted. ${describeDebts(entry, context)}`,
+    message: () => `Interrupted. ${describeDebts(entry, context)}`,
     ends: "failed",
   }),
 );
@@ -112,7 +113,7 @@ const cannotProceed = eventRule(
     side: side === "peer" ? side : "client",
     message: shown(message),
     hint: asString(hint),
-    ends: (asString(status) ?? "failed") as FailureStatus,
+    ends: FAILURE_STATUSES.find((known) => known === status) ?? "failed",
   }),
 );
 

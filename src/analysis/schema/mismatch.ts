@@ -16,7 +16,7 @@ export type SchemaError = Pick<ErrorObject, "instancePath" | "keyword" | "params
 
 const SUMMARIES = new Set(["anyOf", "oneOf", "if"]);
 const SEES_WHOLE_VALUE = new Set([...SUMMARIES, "not", "const", "enum", "contains", "uniqueItems"]);
-const MAX_ERRORS = 500;
+const MAX_EXPLAINED = 500;
 
 const stepsOf = (pointer: string): string[] =>
   pointer
@@ -41,7 +41,7 @@ export function locate(root: unknown, pointer: string): { path: string; value: u
 
 /** Undefined if masks account for every error. */
 export function explainErrors(all: SchemaError[], root: unknown): Mismatch | undefined {
-  const errors = withoutMasked(all, root).slice(0, MAX_ERRORS);
+  const errors = withoutMasked(all, root).slice(0, MAX_EXPLAINED);
   const meant = errors.filter((error) => !SUMMARIES.has(error.keyword) && !inOtherVariant(error, errors, root));
   const pool = meant.length > 0 ? meant : errors;
   // The branch that got furthest into the value is the one that its author meant.
@@ -57,17 +57,13 @@ export function explainErrors(all: SchemaError[], root: unknown): Mismatch | und
   return { path, reason: reasonOf(best, alike, value) };
 }
 
-/** Without recursion, as a peer's value may nest without limit. */
-function hasMaskWithin(root: unknown): boolean {
-  const values = [root];
-  for (const value of values) {
-    if (typeof value === "string" && holdsMask(value)) return true;
-    if (typeof value === "object" && value) for (const child of Object.values(value)) values.push(child);
-  }
-  return false;
+function hasMaskWithin(value: unknown): boolean {
+  if (typeof value === "string") return holdsMask(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(hasMaskWithin);
 }
 
 function withoutMasked(errors: SchemaError[], root: unknown): SchemaError[] {
+  if (!hasMaskWithin(root)) return errors;
   const excused = new Set<string>();
   for (const { instancePath, keyword } of errors) {
     const { value } = locate(root, instancePath);
@@ -120,7 +116,7 @@ function reasonOf({ keyword, params, message }: SchemaError, alike: SchemaError[
     const allowed = alike.flatMap((error) =>
       error.keyword === "const" ? [error.params.allowedValue] : asArray(error.params.allowedValues),
     );
-    return `must be ${either(allowed.map((option) => clip(JSON.stringify(option), 40)))}, ${actual}`;
+    return `must be ${either(allowed.slice(0, 100).map((option) => clip(JSON.stringify(option), 40)))}, ${actual}`;
   }
   if (keyword === "oneOf" && params.passingSchemas) return "fits more than one branch of a oneOf";
   if (SUMMARIES.has(keyword)) return "fits none of the allowed shapes";

@@ -1,7 +1,7 @@
-import type { ValidateFunction } from "ajv";
 import { codeOf, messageOf } from "../../base/errors.ts";
+import { Recent } from "../../base/recent.ts";
 import { withTimeLimit } from "../../base/time-limit.ts";
-import { clip } from "../../base/wording.ts";
+import { clip, formatDuration, formatSize } from "../../base/wording.ts";
 import { isObject, type JsonObject } from "../../json/value.ts";
 import { loadBuilt } from "./load-built.ts";
 import { explainErrors, type Mismatch } from "./mismatch.ts";
@@ -9,60 +9,143 @@ import { explainErrors, type Mismatch } from "./mismatch.ts";
 /** `unchecked` says why the schema could not be applied. It is no verdict on the value. */
 export type SchemaVerdict = { fit: "yes" } | ({ fit: "no" } & Mismatch) | { fit: "unchecked"; reason: string };
 
+const MAX_SCHEMA_LENGTH = 2 ** 20;
+const MAX_COMPILED = 500;
 const TIME_LIMIT_MS = 2000;
-// Without these, the work is at most the schema's size times the value's.
+// What a run's schemas may take in all, beyond a generous share for each schema and each value.
+const OVERTIME_MS = 5000;
+const SHARE_MS = { schema: 10, value: 1, byte: 1 / 10_000 };
+// Without these keywords, the work is at most the schema's length times the value's.
 const MAY_RUN_AWAY = /"(?:pattern|patternProperties|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
+const HARMLESS_WORK = 1e7;
+const HARMLESS_SCHEMA_LENGTH = 10_000;
+// To set a time limit up costs as much as 100 checks, so past the first verdicts several checks share one.
+const AT_ONCE = 1000;
+const BATCH = 256;
+const MAX_WAITING_BYTES = 2 ** 20;
 
 interface Check {
   apply(value: unknown): SchemaVerdict;
-  mayRunAway: boolean;
+  /** The size of the largest value that needs no time limit. */
+  harmlessBytes: number;
 }
 
-const checks = new WeakMap<JsonObject, Check>();
+type Hear = (verdict: SchemaVerdict) => void;
 
-/** Checks a value against a schema that a peer wrote. Never throws or hangs, fetches nothing, and passes masks. */
-export function checkAgainstSchema(schema: unknown, value: unknown): SchemaVerdict {
-  if (!isObject(schema)) return { fit: "unchecked", reason: "it is no object" };
-  try {
-    const check = checks.get(schema) ?? prepare(schema);
-    checks.set(schema, check);
-    return check.mayRunAway ? withTimeLimit(() => check.apply(value), TIME_LIMIT_MS) : check.apply(value);
-  } catch (error) {
-    const verdict: SchemaVerdict = { fit: "unchecked", reason: reasonFor(error) };
-    checks.set(schema, { apply: () => verdict, mayRunAway: false });
-    return verdict;
+/** Checks values against the schemas that one run's peer wrote. Never throws or hangs, and passes masks. */
+export class PeerSchemas {
+  private readonly texts = new WeakMap<JsonObject, string>();
+  /** By their text, since tools share schemas and are listed again. */
+  private readonly compiled = new Recent<string, Check>(MAX_COMPILED);
+  private readonly waiting: { check: Check; value: unknown; hear: Hear }[] = [];
+  private waitingBytes = 0;
+  private limited = 0;
+  private msLeft = OVERTIME_MS;
+
+  check(schema: unknown, value: unknown): SchemaVerdict {
+    if (!isObject(schema)) return { fit: "unchecked", reason: "it is no object" };
+    const check = this.checkOf(schema);
+    return this.needsLimit(check, JSON.stringify(value).length) ? this.applyAlone(check, value) : check.apply(value);
+  }
+
+  /** The same for a fold, which may have millions to check. The verdict may wait until `flush`. */
+  queue(schema: JsonObject, value: unknown, bytes: number, hear: Hear): void {
+    const check = this.checkOf(schema);
+    if (!this.needsLimit(check, bytes)) hear(check.apply(value));
+    else if (++this.limited <= AT_ONCE) hear(this.applyAlone(check, value));
+    else {
+      this.waitingBytes += bytes;
+      if (this.waiting.push({ check, value, hear }) >= BATCH || this.waitingBytes > MAX_WAITING_BYTES) this.flush();
+    }
+  }
+
+  flush(): void {
+    const cases = this.waiting.splice(0);
+    this.waitingBytes = 0;
+    if (cases.length === 0) return;
+    let verdicts: SchemaVerdict[] = [];
+    try {
+      verdicts = this.timed(() => cases.map(({ check, value }) => check.apply(value)));
+    } catch {
+      // One by one, they show which schema is to blame.
+    }
+    for (const [index, { check, value, hear }] of cases.entries())
+      hear(verdicts[index] ?? this.applyAlone(check, value));
+  }
+
+  private checkOf(schema: JsonObject): Check {
+    const text = this.texts.get(schema) ?? JSON.stringify(schema);
+    this.texts.set(schema, text);
+    if (text.length > MAX_SCHEMA_LENGTH)
+      return givenUp(`it is longer than the limit of ${formatSize(MAX_SCHEMA_LENGTH)}`);
+    return this.compiled.get(text) ?? this.compiled.set(text, this.compile(schema, text));
+  }
+
+  private compile(schema: JsonObject, text: string): Check {
+    const { compile } = loadBuilt<typeof import("./compile.chunk.ts")>("compile.chunk.cjs");
+    this.grant(SHARE_MS.schema);
+    try {
+      const mayRunAway = MAY_RUN_AWAY.test(text);
+      const errorsIn = this.timed(() => compile(schema), mayRunAway || text.length > HARMLESS_SCHEMA_LENGTH);
+      return {
+        harmlessBytes: mayRunAway ? 0 : HARMLESS_WORK / text.length,
+        apply(value) {
+          const errors = errorsIn(value);
+          const mismatch = errors && explainErrors(errors, value);
+          return mismatch ? { fit: "no", ...mismatch } : { fit: "yes" };
+        },
+      };
+    } catch (error) {
+      return givenUp(reasonFor(error));
+    }
+  }
+
+  private needsLimit(check: Check, bytes: number): boolean {
+    this.grant(SHARE_MS.value + bytes * SHARE_MS.byte);
+    return bytes > check.harmlessBytes;
+  }
+
+  private applyAlone(check: Check, value: unknown): SchemaVerdict {
+    try {
+      return this.timed(() => check.apply(value));
+    } catch (error) {
+      return Object.assign(check, givenUp(reasonFor(error))).apply(value);
+    }
+  }
+
+  /** Time that is used up stays so. */
+  private grant(ms: number): void {
+    if (this.msLeft > 0) this.msLeft += ms;
+  }
+
+  /** Counts CPU time, which a busy machine does not stretch. */
+  private timed<T>(work: () => T, needsLimit = true): T {
+    if (this.msLeft <= 0)
+      throw new Error(`the peer's schemas are ${formatDuration(OVERTIME_MS)} past their time limit`);
+    const before = process.cpuUsage();
+    try {
+      return needsLimit ? withTimeLimit(work, TIME_LIMIT_MS) : work();
+    } finally {
+      const { user, system } = process.cpuUsage(before);
+      this.msLeft -= (user + system) / 1000;
+    }
   }
 }
 
-/** Whether the schema has been applied before, and needs a time limit. To set one up costs as much as 100 checks. */
-export function needsTimeLimit(schema: JsonObject): boolean {
-  return checks.get(schema)?.mayRunAway === true;
-}
-
-/** Checks many values, whose schemas need a time limit, under a single one. */
-export function checkTogether(cases: { schema: JsonObject; value: unknown }[]): SchemaVerdict[] {
-  try {
-    return withTimeLimit(
-      () => cases.map(({ schema, value }) => (checks.get(schema) as Check).apply(value)),
-      TIME_LIMIT_MS,
-    );
-  } catch {
-    // This finds the schema that is to blame.
-    return cases.map(({ schema, value }) => checkAgainstSchema(schema, value));
-  }
-}
-
-function prepare(schema: JsonObject): Check {
-  const { compile } = loadBuilt<typeof import("./compile.chunk.ts")>("compile.chunk.cjs");
-  const validate: ValidateFunction = withTimeLimit(() => compile(schema), TIME_LIMIT_MS);
-  const apply = (value: unknown): SchemaVerdict => {
-    const mismatch = validate(value) ? undefined : explainErrors(validate.errors ?? [], value);
-    return mismatch ? { fit: "no", ...mismatch } : { fit: "yes" };
-  };
-  return { apply, mayRunAway: MAY_RUN_AWAY.test(JSON.stringify(schema)) };
+function givenUp(reason: string): Check {
+  return { apply: () => ({ fit: "unchecked", reason }), harmlessBytes: Number.POSITIVE_INFINITY };
 }
 
 function reasonFor(error: unknown): string {
-  if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return `applying it took more than ${TIME_LIMIT_MS / 1000} s`;
+  if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT")
+    return `applying it took more than ${formatDuration(TIME_LIMIT_MS)}`;
   return error instanceof RangeError ? "it nests or refers to itself without end" : clip(messageOf(error), 200);
+}
+
+const alone = new WeakMap<object, PeerSchemas>();
+
+export function checkAgainstSchema(schema: unknown, value: unknown): SchemaVerdict {
+  const schemas = alone.get(Object(schema)) ?? new PeerSchemas();
+  alone.set(Object(schema), schemas);
+  return schemas.check(schema, value);
 }

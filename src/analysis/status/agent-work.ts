@@ -1,8 +1,10 @@
+import { Recent } from "../../base/recent.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import type { Session } from "../turn-state.ts";
 
 const MAX_OPEN_CALLS = 1000;
+const MAX_COSTED_SESSIONS = 100_000;
 const TOKEN_FIELDS = {
   input: "inputTokens",
   output: "outputTokens",
@@ -19,7 +21,8 @@ export interface Cost {
   currency: string;
 }
 
-export interface StartedCall {
+interface StartedCall {
+  sessionId: unknown;
   id: string;
   title: string | null;
   status: string;
@@ -27,55 +30,42 @@ export interface StartedCall {
   t: number;
 }
 
-interface Work {
-  /** Version 2 says so, and has no open request meanwhile. */
-  working: boolean;
-  calls: Map<string, StartedCall>;
-  cost?: Cost;
-}
-
 /** What an ACP agent is doing and has spent, over all of its sessions. */
 export class AgentWork {
   tokens: Tokens | null = null;
   context: { used: number; size: number } | null = null;
-  private readonly sessions = new Map<unknown, Work>();
+  readonly openCalls = new Map<string, StartedCall>();
+  /** The sessions at work. Version 2 says so, and has no open request meanwhile. */
+  private readonly busy = new Recent<unknown>();
+  /** Each session reports its own running total. The sum is in the first one's currency. */
+  private readonly totals = new Recent<unknown, number>(MAX_COSTED_SESSIONS);
+  private sum?: Cost;
 
   constructor(private readonly onFailedCall: (title: string, update: JsonObject, entry: Entry) => void) {}
 
   get working(): boolean {
-    return [...this.sessions.values()].some(({ working }) => working);
+    return this.busy.values().length > 0;
   }
 
-  openCalls(): StartedCall[] {
-    return [...this.sessions.values()].flatMap(({ calls }) => [...calls.values()]);
-  }
-
-  /** Each session reports its own running total. Sums are in the first one's currency. */
-  cost(): Cost | null {
-    const costs = [...this.sessions.values()].flatMap(({ cost }) => cost ?? []);
-    const currency = costs[0]?.currency;
-    if (currency === undefined) return null;
-    const amount = costs.reduce((sum, cost) => sum + (cost.currency === currency ? cost.amount : 0), 0);
-    return { amount: Number(amount.toPrecision(12)), currency };
+  get cost(): Cost | null {
+    return this.sum ? { ...this.sum, amount: Number(this.sum.amount.toPrecision(12)) } : null;
   }
 
   update(update: JsonObject, session: Session, entry: Entry): void {
-    const kind = update.sessionUpdate;
-    if (kind === "tool_call" || kind === "tool_call_update") this.updateCall(this.of(session), update, entry);
-    else if (kind === "usage_update") this.updateUsage(this.of(session), update);
-    else if (kind === "state_update") {
-      const work = this.of(session);
-      // An idle with no work before it repeats the ending of an earlier turn.
-      if (update.state === "idle" && work.working) this.endTurn(session, update);
-      else work.working = update.state === "running" || update.state === "requires_action";
-    }
+    const { sessionUpdate: kind, state } = update;
+    if (kind === "tool_call" || kind === "tool_call_update") this.updateCall(session, update, entry);
+    else if (kind === "usage_update") this.updateUsage(session, update);
+    else if (kind !== "state_update") return;
+    else if (state === "running" || state === "requires_action") this.busy.set(session.id, true);
+    // An idle with no work before it repeats the ending of an earlier turn.
+    else if (state === "idle" && this.busy.get(session.id)) this.endTurn(session, update);
+    else this.busy.delete(session.id);
   }
 
   /** Agents report the tokens of each turn by itself. */
   endTurn(session: Session, { usage }: JsonObject): void {
-    const work = this.of(session);
-    work.working = false;
-    work.calls.clear();
+    this.busy.delete(session.id);
+    for (const [key, call] of this.openCalls) if (call.sessionId === session.id) this.openCalls.delete(key);
     if (!isObject(usage)) return;
     for (const [name, field] of Object.entries(TOKEN_FIELDS) as [keyof Tokens, string][]) {
       const count = usage[field];
@@ -83,27 +73,28 @@ export class AgentWork {
     }
   }
 
-  private of({ id }: Session): Work {
-    if (!this.sessions.has(id)) this.sessions.set(id, { working: false, calls: new Map() });
-    return this.sessions.get(id) as Work;
-  }
-
-  private updateUsage(work: Work, { used, size, cost }: JsonObject): void {
+  private updateUsage({ id }: Session, { used, size, cost }: JsonObject): void {
     if (typeof used === "number" && typeof size === "number") this.context = { used, size };
     const { amount, currency } = asObject(cost);
-    if (typeof amount === "number") work.cost = { amount, currency: asString(currency) ?? "" };
+    if (typeof amount !== "number") return;
+    this.sum ??= { amount: 0, currency: asString(currency) ?? "" };
+    const total = (asString(currency) ?? "") === this.sum.currency ? amount : 0;
+    this.sum.amount = this.sum.amount - (this.totals.get(id) ?? 0) + total;
+    this.totals.set(id, total);
   }
 
-  private updateCall({ calls }: Work, update: JsonObject, entry: Entry): void {
+  private updateCall({ id: sessionId }: Session, update: JsonObject, entry: Entry): void {
+    const { openCalls } = this;
     const id = asString(update.toolCallId) ?? "";
-    const known = calls.get(id);
+    const key = `${sessionId}\n${id}`;
+    const known = openCalls.get(key);
     const title = asString(update.title) ?? known?.title ?? null;
     const status = asString(update.status);
     if (status === "failed") this.onFailedCall(title ?? id, update, entry);
-    if (status === "completed" || status === "failed" || status === "cancelled") calls.delete(id);
+    if (status === "completed" || status === "failed" || status === "cancelled") openCalls.delete(key);
     else if (known) Object.assign(known, { title, status: status ?? known.status });
     // Output may trail a finished call, and must not open it again.
-    else if ((status ?? title) && calls.size < MAX_OPEN_CALLS)
-      calls.set(id, { id, title, status: status ?? "pending", line: entry.line, t: entry.t });
+    else if ((status ?? title) && openCalls.size < MAX_OPEN_CALLS)
+      openCalls.set(key, { sessionId, id, title, status: status ?? "pending", line: entry.line, t: entry.t });
   }
 }

@@ -1,10 +1,11 @@
 import { textOf } from "../../acp/updates.ts";
 import { clip, formatDuration } from "../../base/wording.ts";
 import { asString, type JsonObject, objectsIn } from "../../json/value.ts";
+import { opensSession } from "../../mcp/http/headers.ts";
 import { textOfAnswer } from "../../mcp/tools.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { errorOf, type Message, paramsOf } from "../../wire/message.ts";
-import type { Ending } from "../ending.ts";
+import { describeExit, type Ending } from "../ending.ts";
 import { isHandshake } from "../handshake.ts";
 import type { HttpExchange } from "../http-exchanges.ts";
 import type { Exchange } from "../observer.ts";
@@ -41,7 +42,7 @@ export class Errors {
     const { method, status = 0, rpcMethod, deliberate } = exchange ?? {};
     if (method !== "POST" || status < 400) return;
     const found = describe(entry, `HTTP status ${status}`, rpcMethod);
-    if (rpcMethod === "initialize" || rpcMethod === "server/discover") this.refusal = found;
+    if (opensSession(rpcMethod)) this.refusal = found;
     else if (!deliberate) this.latest = found;
   }
 
@@ -60,11 +61,10 @@ export class Errors {
   ending({ entry, facts }: Ending, main: boolean): void {
     if (facts.ended_by !== "itself") return;
     const { signal, exit_code } = facts;
-    const failed = typeof exit_code === "number" && exit_code !== 0 && `exited with code ${exit_code}`;
-    const how = typeof signal === "string" ? `was killed by ${signal}` : failed;
-    if (!how) return;
-    if (main) this.latest = describe(entry, `The peer ${how}.`);
-    else this.refusal ??= describe(entry, `The peer ${how}.`);
+    if (typeof signal !== "string" && (typeof exit_code !== "number" || exit_code === 0)) return;
+    const found = describe(entry, `The peer ${describeExit({ signal, exit_code })}.`);
+    if (main) this.latest = found;
+    else this.refusal ??= found;
   }
 }
 

@@ -1,7 +1,6 @@
 import { embeddable } from "../../json/printable.ts";
 import { asString, type JsonObject } from "../../json/value.ts";
-import type { Entry } from "../../recording/entry.ts";
-import { roundMs } from "../../recording/entry.ts";
+import { type Entry, endsConnection, roundMs } from "../../recording/entry.ts";
 import { wallClockOf } from "../../recording/reader.ts";
 import type { WriterState } from "../../recording/writer.ts";
 import { errorOf, type Message, paramsOf, resultOf } from "../../wire/message.ts";
@@ -17,6 +16,7 @@ import type { OpenToolCall, StatusReport } from "./report.ts";
 const DEFAULT_STALL_AFTER_MS = 300_000;
 
 const MAX_LISTED = 100;
+const MAX_ABANDONED = 1000;
 /** It is meant to stay open. */
 export const STANDING_METHOD = "subscriptions/listen";
 
@@ -25,8 +25,9 @@ export class Status implements Observer {
   private readonly methods = new Methods();
   private readonly errors = new Errors();
   private readonly work = new AgentWork((title, update, entry) => this.errors.toolCall(title, update, entry));
-  /** Open when their connection ended. */
-  private readonly abandoned = new Set<Exchange>();
+  /** Open when their connection ended: the first few, and how many in all. */
+  private abandoned: Exchange[] = [];
+  private abandonedCount = 0;
   private start?: Entry;
   private close?: Entry;
   private writer: WriterState = "unknown";
@@ -49,13 +50,17 @@ export class Status implements Observer {
     if (event === "start") {
       this.start = entry;
       this.close = undefined;
+      [this.abandoned, this.abandonedCount] = [[], 0];
       this.writer = this.writerOf(entry.meta);
     } else if (event === "close") this.close = entry;
   }
 
   ending(ending: Ending): void {
     this.errors.ending(ending, ending.link.conn === this.context.surface.handshake?.conn);
-    for (const exchange of ending.open) this.abandoned.add(exchange);
+    // At any other ending they stay open.
+    if (!endsConnection(ending.entry)) return;
+    this.abandonedCount += ending.open.length;
+    this.abandoned.push(...ending.open.slice(0, MAX_ABANDONED - this.abandoned.length));
   }
 
   stderr(entry: Entry): void {
@@ -109,7 +114,7 @@ export class Status implements Observer {
     const now = ended ? (this.last?.t ?? 0) : (liveNow ?? this.present());
     const since = (t = 0): number => roundMs(Math.max(0, now - t));
     const idleMs = since((this.lastTraffic ?? this.start)?.t);
-    const pending = [...new Set([...open.list(), ...(ended ? this.abandoned : [])])]
+    const pending = [...open.list(), ...(ended ? this.abandoned : [])]
       .filter((exchange) => this.isOwed(exchange))
       .sort((a, b) => a.entry.line - b.entry.line);
     const oldest = pending.find(({ method }) => method !== STANDING_METHOD);
@@ -138,12 +143,12 @@ export class Status implements Observer {
       pending: pending.slice(0, MAX_LISTED).map(({ method, id, owedBy, entry }) => {
         return { method, id: embeddable(id), owed_by: owedBy, age_ms: since(entry.t), line: entry.line };
       }),
-      pending_count: pending.length,
-      open_tool_calls: this.openToolCalls(pending, since).slice(0, MAX_LISTED),
+      pending_count: pending.length + open.forgotten + (ended ? this.abandonedCount - this.abandoned.length : 0),
+      open_tool_calls: this.openToolCalls(pending, since),
       last_error: this.errors.last(handshake !== undefined),
       tokens: this.work.tokens,
       context: this.work.context,
-      cost: this.work.cost(),
+      cost: this.work.cost,
       methods: this.methods.figures(),
     };
   }
@@ -166,9 +171,12 @@ export class Status implements Observer {
   private openToolCalls(pending: Exchange[], since: (t: number) => number): OpenToolCall[] {
     const ofServer = pending
       .filter(({ method }) => method === "tools/call")
+      .slice(0, MAX_LISTED)
       .map(({ id, request, entry: { line, t } }) => {
         return { id, title: asString(paramsOf(request).name) ?? null, status: "in_progress", line, t };
       });
-    return [...this.work.openCalls(), ...ofServer].map(({ t, ...call }) => ({ ...call, age_ms: since(t) }));
+    return [...this.work.openCalls.values(), ...ofServer]
+      .slice(0, MAX_LISTED)
+      .map(({ id, title, status, line, t }) => ({ id, title, status, line, age_ms: since(t) }));
   }
 }

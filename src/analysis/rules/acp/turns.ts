@@ -58,7 +58,7 @@ const promptNeverSettles: ProtocolRule = {
       const { latest: turn, lastUpdate } = session;
       // A timeout's own finding says the same.
       if (!turn || !lastUpdate || !seemsAnswered(session, now) || links.stop) return;
-      if (open.owedBy("client", link.conn).length > 0) return;
+      if (open.owes("client", link.conn)) return;
       const silence = `${formatDuration(now.t - lastUpdate.t)} after the last update (line ${lastUpdate.line})`;
       const message = `${describeExchange(turn.prompt)} had a reply, but was still open ${silence}. The client owed nothing.`;
       report({ at: now, side: "peer", message });

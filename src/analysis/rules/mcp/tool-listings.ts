@@ -1,7 +1,7 @@
 // What makes hosts drop a tool, or the whole list.
 import { Recent } from "../../../base/recent.ts";
 import { quote } from "../../../base/wording.ts";
-import { asString, isObject, type JsonObject, objectsIn } from "../../../json/value.ts";
+import { asObject, asString, isObject, objectsIn } from "../../../json/value.ts";
 import { readServerInfo } from "../../../mcp/revisions.ts";
 import { holdsMask } from "../../../recording/redaction/secret.ts";
 import { paramsOf, resultOf } from "../../../wire/message.ts";
@@ -9,7 +9,7 @@ import type { SpokenLink } from "../../links.ts";
 import type { ProtocolRule, RuleText } from "../../rule.ts";
 import type { Verdict } from "../shapes.ts";
 import { mcpPage, statelessMcpPage } from "../spec-pages.ts";
-import { constructsIn } from "./schema-constructs.ts";
+import { type Construct, constructsIn } from "./schema-constructs.ts";
 
 const TOOLS = mcpPage("server/tools");
 const API_NAME_LIMIT = 64;
@@ -39,8 +39,8 @@ function schemaRule(rule: RuleText, judge: (schema: unknown, key: Key, link: Spo
   };
 }
 
-const constructs = (schema: unknown, kind: string) =>
-  isObject(schema) ? constructsIn(schema).filter((construct) => construct.kind === kind) : [];
+const constructs = (schema: unknown, ...kinds: Construct["kind"][]) =>
+  isObject(schema) ? constructsIn(schema).filter(({ kind }) => kinds.includes(kind)) : [];
 
 const schemaRoot = schemaRule(
   {
@@ -58,14 +58,9 @@ const schemaRoot = schemaRule(
       return [{ kind: key, severity, message: `${flaw}. SDK clients then drop the whole list.` }];
     }
     const union = key === "inputSchema" && ["oneOf", "anyOf", "allOf"].find((keyword) => schema[keyword]);
-    return union
-      ? [
-          {
-            severity: "warning",
-            message: `has .${union} at its root. That is legal, but hosts drop this one tool, or their model's API refuses it.`,
-          },
-        ]
-      : [];
+    if (!union) return [];
+    const message = `has .${union} at its root. That is legal, but hosts drop this one tool, or their model's API refuses it.`;
+    return [{ severity: "warning", message }];
   },
 );
 
@@ -96,6 +91,11 @@ const booleanSubschema = schemaRule(
     constructs(schema, "boolean").map(({ path, detail }) => ({ message: `has ${detail} as the schema at ${path}.` })),
 );
 
+const UNPORTABLE: Record<Key, [dialect: string, refusers: string]> = {
+  inputSchema: ["2020-12", "draft-07, such as pi-mcp-adapter 2.1.2,"],
+  outputSchema: ["draft-07", "2020-12, such as those on a beta of the TypeScript SDK 2,"],
+};
+
 const dialectOrRef = schemaRule(
   {
     id: "schema-dialect-or-ref",
@@ -106,25 +106,15 @@ const dialectOrRef = schemaRule(
     hint: "For the widest reach, leave $schema out and write each $ref out in place.",
   },
   (schema, key) => {
-    const dialect = asString((schema as JsonObject | null)?.$schema) ?? "";
-    const [unportable, readers] = key === "outputSchema" ? ["draft-07", "2020-12"] : ["2020-12", "draft-07"];
+    const verdicts = constructs(schema, "ref", "remote ref").map(({ kind, path, detail }): Verdict => {
+      const fate = kind === "ref" ? "some clients, such as Copilot CLI 0.0.423, do not follow" : "clients do not fetch";
+      return { kind, severity: "warning", message: `has a $ref to ${detail} at ${path || "its root"}, which ${fate}.` };
+    });
+    const [dialect, refusers] = UNPORTABLE[key];
+    if (!asString(asObject(schema).$schema)?.includes(dialect)) return verdicts;
     return [
-      ...(dialect.includes(unportable)
-        ? [{ kind: key, message: `declares ${unportable}, which clients that know only ${readers} refuse.` }]
-        : []),
-      ...constructs(schema, "ref").map(
-        ({ path, detail }): Verdict => ({
-          kind: "ref",
-          severity: "warning",
-          message: `has a $ref to ${detail} at ${path || "its root"}, which some clients do not follow.`,
-        }),
-      ),
-      ...constructs(schema, "remote ref").map(
-        ({ path, detail }): Verdict => ({
-          severity: "warning",
-          message: `has a $ref to ${detail} at ${path || "its root"}, which clients do not fetch.`,
-        }),
-      ),
+      { kind: key, message: `declares ${dialect}, which clients that know only ${refusers} refuse.` },
+      ...verdicts,
     ];
   },
 );

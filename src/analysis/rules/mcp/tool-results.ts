@@ -20,11 +20,16 @@ function finalResult(response: Message): JsonObject | undefined {
 
 const toolOf = (exchange: Exchange): string => asString(paramsOf(exchange.request).name) ?? "";
 
-function flawOfOutput(verdict: SchemaVerdict, isError: boolean): [flaw: string, severity: Severity] | undefined {
+type Flaw = { text: string; severity?: Severity; kind?: string };
+
+function flawOfOutput(verdict: SchemaVerdict, isError: boolean): Flaw | undefined {
   if (verdict.fit === "yes") return undefined;
-  if (verdict.fit === "unchecked") return [`has an outputSchema that cannot be applied: ${verdict.reason}`, "warning"];
-  const flaw = `broke its outputSchema: ${describeMismatch(".result.structuredContent", verdict)}`;
-  return isError ? [`${flaw}, in an error result`, "warning"] : [flaw, "error"];
+  if (verdict.fit === "unchecked") {
+    const { reason } = verdict;
+    return { text: `has an outputSchema that cannot be applied: ${reason}`, severity: "warning", kind: reason };
+  }
+  const text = `broke its outputSchema: ${describeMismatch(".result.structuredContent", verdict)}`;
+  return isError ? { text: `${text}, in an error result`, severity: "warning" } : { text };
 }
 
 const outputSchemaBroken: ProtocolRule = {
@@ -35,46 +40,46 @@ const outputSchemaBroken: ProtocolRule = {
     "A tool result that lacks the `structuredContent` that its `outputSchema` promises, or has another. A warning in an error result, and before 2025-06-18.",
   spec: [mcpPage("server/tools")],
   hint: "Strict clients fail the call and hide its text. Return what the schema says; for a failure, set isError and leave structuredContent out.",
-  watch(report, link, { checks }) {
-    let schemas = new Recent<unknown, unknown>(MAX_TOOLS);
-    function blame(
-      exchange: Exchange,
-      result: JsonObject,
-      at: Entry,
-      flaw: string,
-      severity: Severity = "error",
-    ): void {
+  watch(report, link, { schemas }) {
+    let promised = new Recent<unknown, unknown>(MAX_TOOLS);
+    function blame(exchange: Exchange, result: JsonObject, at: Entry, flaw: Flaw): void {
       const tool = toolOf(exchange);
       const message = (): string => {
         const text = pluck(result.content, "text").join(" ");
-        return `Tool ${quote(tool, 80)} ${flaw}, answering ${describeExchange(exchange)}.${text && ` Its text: ${quote(text)}`}`;
+        return `Tool ${quote(tool, 80)} ${flaw.text}, answering ${describeExchange(exchange)}.${text && ` Its text: ${quote(text)}`}`;
       };
-      report({ at, kind: tool, message, severity: String(link.dialect.version) < "2025-06-18" ? "warning" : severity });
+      const severity = String(link.dialect.version) < "2025-06-18" ? "warning" : flaw.severity;
+      report({ at, kind: flaw.kind ?? tool, message, severity });
     }
     return {
       onlyMethods: ["tools/list", "tools/call"],
       notification({ value }) {
-        if (value.method === "notifications/tools/list_changed") schemas = new Recent(MAX_TOOLS);
+        if (value.method === "notifications/tools/list_changed") promised = new Recent(MAX_TOOLS);
       },
       response(exchange, response, entry) {
         const result = finalResult(response);
         if (!result) return;
         if (exchange.method === "tools/list") {
-          for (const { name, outputSchema } of objectsIn(result.tools)) schemas.set(name, outputSchema);
+          for (const { name, outputSchema } of objectsIn(result.tools)) promised.set(name, outputSchema);
           return;
         }
         const { structuredContent, isError } = result;
-        const schema = schemas.get(toolOf(exchange));
+        const schema = promised.get(toolOf(exchange));
         if (structuredContent === undefined) {
           if (isObject(schema) && isError !== true)
-            blame(exchange, result, entry, "declares an outputSchema, but returned no structuredContent");
+            blame(exchange, result, entry, { text: "declares an outputSchema, but returned no structuredContent" });
         } else if (!isObject(structuredContent) && !link.stateless) {
-          blame(exchange, result, entry, "returned structuredContent that is no object");
+          blame(exchange, result, entry, { text: "returned structuredContent that is no object" });
         } else if (isObject(schema)) {
-          checks.check(schema, structuredContent, exchange.entry.size + entry.size, (verdict) => {
-            const flaw = flawOfOutput(verdict, isError === true);
-            if (flaw) blame(exchange, result, entry, ...flaw);
-          });
+          schemas.queue(
+            schema,
+            structuredContent,
+            exchange.request.source.length + response.source.length,
+            (verdict) => {
+              const flaw = flawOfOutput(verdict, isError === true);
+              if (flaw) blame(exchange, result, entry, flaw);
+            },
+          );
         }
       },
     };
