@@ -93,7 +93,7 @@ async function rowsOf(
 
 async function profileIn(file: string, options: ReadOptions, sink: RunSink): Promise<Profile> {
   const analysis = new Analysis([]);
-  const advertised = analysis.attach(new Advertised(analysis.surface));
+  const advertised = analysis.attach(new Advertised(analysis));
   await analyseWhole(file, options, sink, analysis);
   return advertised.profile();
 }

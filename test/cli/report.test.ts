@@ -45,6 +45,21 @@ test("a run that leaves a request unanswered is not called completed", async ({ 
   expect(await markdownOf(box, serverRun([call]))).toContain("Outcome: ended, 1 request unanswered");
 });
 
+test("a finding that the run overcame keeps its frames and its row", async ({ box }) => {
+  const asked = (id, method) => sent({ id, method, params: { sessionId: "gone", cwd: "/work", mcpServers: [] } });
+  const content = agentRun([
+    asked(4, "session/load"),
+    received({ id: 4, error: { code: -32002, message: "Resource not found" } }),
+    asked(5, "session/new"),
+    received({ id: 5, result: { sessionId: "s2" } }),
+  ]);
+  expect(await markdownOf(box, content)).toMatch(/### warning `error-response`.*\n> +8 <- [^\n]*not found/s);
+  const { page } = await pageOf(box, content);
+  expect(page.rows.find(({ line }) => line === 7).findings.map((at) => page.findings[at].severity)).toContain(
+    "warning",
+  );
+});
+
 test("a cancelled call is quoted whole", async ({ box }) => {
   const [call, answer] = toolCall(3, { slow: true }, said("late"));
   const cancel = sent({ method: "notifications/cancelled", params: { requestId: 3 } });

@@ -1,9 +1,10 @@
 import { asObject, asString, type JsonObject, objectsIn } from "../../json/value.ts";
 import { type List, listFor, nameOfItem } from "../../mcp/lists.ts";
+import type { Entry } from "../../recording/entry.ts";
 import { errorOf, type Message, paramsOf, resultOf } from "../../wire/message.ts";
+import type { Analysis } from "../analysis.ts";
 import { isHandshake } from "../handshake.ts";
 import type { Exchange, Observer } from "../observer.ts";
-import type { Surface } from "../surface.ts";
 import { numbered } from "./delta.ts";
 import type { Profile } from "./profile.ts";
 import { comparable } from "./values.ts";
@@ -24,19 +25,26 @@ export class Advertised implements Observer {
   private settings?: Profile;
   /** The first that were sent: later ones depend on what the session has loaded by then. */
   private commands?: string[];
-  private readonly lists: Partial<Record<List["name"], JsonObject>> = {};
+  private lists: Partial<Record<List["name"], JsonObject>> = {};
   private readonly pages = new Map<string, JsonObject[]>();
 
-  constructor(private readonly surface: Surface) {}
+  constructor(private readonly analysis: Analysis) {}
+
+  /** A file may hold several runs. The last speaks for it. */
+  meta({ event }: Entry): void {
+    if (event !== "start") return;
+    this.instructions = this.settings = this.commands = undefined;
+    this.lists = {};
+  }
 
   request({ method }: Exchange): void {
     if (method === "session/prompt" || method.startsWith("session/set_")) this.settings ??= this.currentSettings();
   }
 
   response(exchange: Exchange, response: Message): void {
-    this.commands ??= this.surface.commands;
+    this.commands ??= this.analysis.surface.commands;
     if (exchange.owedBy !== "peer" || errorOf(response)) return;
-    if (this.instructions === undefined && this.surface.handshake && isHandshake(exchange)) {
+    if (this.instructions === undefined && this.analysis.surface.handshake && isHandshake(exchange)) {
       this.instructions = asString(resultOf(response).instructions) ?? null;
     }
     const list = listFor(exchange.method);
@@ -44,11 +52,11 @@ export class Advertised implements Observer {
   }
 
   update(): void {
-    this.commands ??= this.surface.commands;
+    this.commands ??= this.analysis.surface.commands;
   }
 
   profile(): Profile {
-    const { handshake } = this.surface;
+    const { handshake } = this.analysis.surface;
     if (!handshake) return { status: "failed" };
     const { dialect, name, version, capabilitiesSource = "{}", agent } = handshake;
     return {
@@ -67,7 +75,7 @@ export class Advertised implements Observer {
   }
 
   private currentSettings(): Profile | undefined {
-    const { sessionId, settings } = this.surface;
+    const { sessionId, settings } = this.analysis.surface;
     if (sessionId === undefined) return undefined;
     const [models, modes] = [settings.choice("model"), settings.choice("mode")];
     return {

@@ -35,7 +35,7 @@ export class Snapshot implements Observer {
     private readonly analysis: Analysis,
     private readonly mask: (text: string) => string = String,
   ) {
-    this.advertised = analysis.attach(new Advertised(analysis.surface));
+    this.advertised = analysis.attach(new Advertised(analysis));
     analysis.attach(this);
   }
 

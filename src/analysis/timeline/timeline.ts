@@ -20,7 +20,7 @@ export interface TimelineOptions {
 /** Turns entries into rows as they come: responses paired with their requests, and chunks joined. */
 export class Timeline {
   readonly runs: ChunkRuns;
-  private readonly open = new OpenExchanges();
+  private open = new OpenExchanges();
   /** By connection: whether the last line sent was deliberate. Its refusal may name no request. */
   private readonly provoking = new Map<number, boolean>();
   private readonly keep: (row: Row) => boolean;
@@ -36,6 +36,7 @@ export class Timeline {
   add(entry: Entry, findings: readonly Finding[] = NO_FINDINGS): void {
     const { direction, json } = entry;
     if (direction === "sent") this.provoking.set(entry.conn, entry.deliberate === true);
+    else if (entry.event === "start") this.open = new OpenExchanges();
     else if (endsConnection(entry)) {
       this.open.drop(entry.conn);
       this.provoking.delete(entry.conn);

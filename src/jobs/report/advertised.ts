@@ -1,5 +1,5 @@
+import type { Analysis } from "../../analysis/analysis.ts";
 import type { Exchange, Observer } from "../../analysis/observer.ts";
-import type { Surface } from "../../analysis/surface.ts";
 import { childSpans, sourceAt } from "../../json/spans.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../json/value.ts";
 import { LISTS, listFor, nameOfItem } from "../../mcp/lists.ts";
@@ -13,7 +13,7 @@ const HINTS = { readOnlyHint: "read-only", destructiveHint: "destructive", openW
 export class Advertised implements Observer {
   private readonly sources = new WeakMap<object, string>();
 
-  constructor(private readonly surface: Surface) {}
+  constructor(private readonly analysis: Analysis) {}
 
   response({ method }: Exchange, response: Message): void {
     const key = listFor(method)?.key;
@@ -26,7 +26,7 @@ export class Advertised implements Observer {
   }
 
   sections(scrubber: Scrubber): AdvertisedSection[] {
-    const { lists, settings, commands = [], handshake } = this.surface;
+    const { lists, settings, commands = [], handshake } = this.analysis.surface;
     const listed = LISTS.map(({ name }) => ({
       title: name[0]?.toUpperCase() + name.slice(1).replace("_", " "),
       items: (lists[name] ?? []).map((item) => this.itemOf(item, scrubber)),

@@ -44,7 +44,7 @@ export async function bugReport(file: string, claim: Claim, sink: RunSink, signa
     ...heading,
     findings: analysis.findings
       .list()
-      .map((finding) => ({ ...scrubber.data(finding), frames: evidence.around(finding).map(quoted) })),
+      .map((finding) => ({ ...scrubber.data(finding), frames: evidence.around(finding.line).map(quoted) })),
     calls: evidence.calls.map(({ request, response }) => ({
       request: quoted(request),
       response: response && quoted(response),

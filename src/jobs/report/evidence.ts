@@ -19,7 +19,8 @@ export class Evidence implements Observer {
   callCount = 0;
   readonly stderrTail: Entry[] = [];
   private readonly recent: Entry[] = [];
-  private readonly byFinding = new Map<Finding, Entry[]>();
+  /** By the line of a finding. */
+  private readonly byLine = new Map<number, Entry[]>();
   /** The lists that still lack the frame after their finding. */
   private waiting: Entry[][] = [];
   private readonly requests = new WeakMap<Entry, Entry>();
@@ -35,11 +36,11 @@ export class Evidence implements Observer {
   }
 
   sight(finding: Finding, at: Entry): void {
-    if (this.byFinding.has(finding)) return;
+    if (this.byLine.has(finding.line)) return;
     const past = this.recent.filter((entry) => entry !== at);
     // A rule may point at a line long gone, and then what led up to now says nothing of it.
     const frames = [at, ...(at.line > (past[0]?.line ?? 0) ? past.slice(-FRAMES_BEFORE) : [])];
-    this.byFinding.set(finding, frames);
+    this.byLine.set(finding.line, frames);
     if (at.line > (past.at(-1)?.line ?? 0)) this.waiting.push(frames);
   }
 
@@ -57,14 +58,14 @@ export class Evidence implements Observer {
     if (call) call.response = entry;
   }
 
-  /** Its line, the frames next to it, and the request that it answers. */
-  around(finding: Finding): Entry[] {
-    const frames = this.byFinding.get(finding) ?? [];
+  /** A finding's line, the frames next to it, and the request that it answers. */
+  around(line: number): Entry[] {
+    const frames = this.byLine.get(line) ?? [];
     return inOrder([...frames, frames[0] && this.requests.get(frames[0])]);
   }
 
   entries(): Entry[] {
-    const ofFindings = [...this.byFinding.keys()].flatMap((finding) => this.around(finding));
+    const ofFindings = [...this.byLine.keys()].flatMap((line) => this.around(line));
     const ofCalls = this.calls.flatMap(({ request, response }) => [request, response]);
     return inOrder([...ofFindings, ...ofCalls, ...this.stderrTail]);
   }

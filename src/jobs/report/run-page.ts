@@ -23,7 +23,7 @@ export async function runPage(
   const analysis = new Analysis();
   const scrubber = new Scrubber();
   const kept = analysis.attach(new KeptEntries());
-  const advertised = analysis.attach(new Advertised(analysis.surface));
+  const advertised = analysis.attach(new Advertised(analysis));
   const sightings = new WeakMap<Entry, Finding[]>();
   analysis.findings.listener = (finding, at) => {
     const seen = sightings.get(at) ?? [];
@@ -36,6 +36,9 @@ export async function runPage(
   const entries = kept.list();
   const cut = entries.length < run.entries;
   const findings = analysis.findings.list();
+  // What the run overcame is listed as a milder copy, and what it withdrew not at all.
+  const standing = ({ rule, line, message }: Finding): Finding[] =>
+    findings.filter((listed) => listed.line === line && listed.rule === rule && listed.message === message);
   const layout = new PageRows(findings);
   const timeline = new Timeline((row) => layout.add(row));
   let before: Entry | undefined;
@@ -44,8 +47,7 @@ export async function runPage(
       timeline.runs.end();
       layout.gap(before.line + 1, entry.line - 1, before.t);
     }
-    const standing = sightings.get(entry)?.filter((finding) => findings.includes(finding));
-    timeline.add(entry, standing);
+    timeline.add(entry, sightings.get(entry)?.flatMap(standing));
     before = entry;
   });
   timeline.runs.end();

@@ -35,7 +35,7 @@ export class Scrubber {
   }
 
   json(source: string): string {
-    const json = this.isSuspect(source) ? parseJson(source) : undefined;
+    const json = this.redactor.isSuspect(source) ? parseJson(source) : undefined;
     return this.homes.shorten(json ? this.redactor.maskJson(json) : source);
   }
 
@@ -45,7 +45,7 @@ export class Scrubber {
       entry.meta = this.data(entry.meta);
       return;
     }
-    if (this.isSuspect(entry.text ?? (entry.prefix ?? "") + entry.json?.source)) maskEntry(entry, redactor);
+    maskEntry(entry, redactor);
     const { json, text, bytes, prefix, body } = entry;
     const source = json && homes.shorten(json.source);
     if (source && source !== json?.source) entry.json = parseJson(source);
@@ -53,9 +53,5 @@ export class Scrubber {
     entry.prefix = prefix && homes.shorten(prefix);
     if (bytes) entry.bytes = Buffer.from(homes.shorten(bytes.toString("latin1")), "latin1");
     if (body) entry.body = homes.shorten(redactor.maskLine(body, findFrame(body)));
-  }
-
-  private isSuspect(text: string): boolean {
-    return this.redactor.nextSuspect(Buffer.from(text), 0) >= 0;
   }
 }
