@@ -7,6 +7,8 @@ import { asObject, type JsonObject, stringsIn } from "../../json/value.ts";
 import { MAX_LENGTH, steered } from "./steered-schema.ts";
 
 const TIME_LIMIT_MS = 250;
+// Without these, the work is bounded by the size of the schema. A time limit costs more than most samples.
+const MAY_RUN_AWAY = /"(?:\$ref|minItems|minLength|pattern)":/;
 const MISFIT = "no arguments could be made to fit its schema";
 const TOO_LARGE = `making up its arguments would pass the limit of ${formatSize(MAX_LENGTH)} or ${TIME_LIMIT_MS} ms`;
 // Lenient servers turn "1" into 1 and back, but neither an object nor a list into anything else.
@@ -26,7 +28,7 @@ function sampled(schema: unknown, enablePatterns: boolean): JsonObject | string 
     return JSON.stringify(sample(root, { skipNonRequired: true, quiet: true, enablePatterns }, root));
   };
   try {
-    const text = withTimeLimit(make, TIME_LIMIT_MS);
+    const text = MAY_RUN_AWAY.test(JSON.stringify(schema)) ? withTimeLimit(make, TIME_LIMIT_MS) : make();
     if (text.length > MAX_LENGTH) return TOO_LARGE;
     // The library's address is a real router's. This one is reserved for examples.
     const args = asObject(JSON.parse(text.replaceAll("192.168.0.1", "192.0.2.1")));

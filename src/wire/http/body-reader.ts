@@ -1,8 +1,11 @@
 import { createParser, type EventSourceParser } from "eventsource-parser";
 import { type Block, MAX_LINE_BYTES } from "../../framer/line-framer.ts";
 
+// Whichever of LF, CRLF and CR ends the lines.
 const BLANK_LINES = ["\n\n", "\n\r", "\r\r"];
 const MEANT_AS_DATA = /^(?!:|id:|retry:|event:)\S/m;
+const PIECE_BYTES = 2 ** 20;
+const NOTHING = Buffer.alloc(0);
 
 export interface ServerEvent {
   name: string;
@@ -23,10 +26,12 @@ export class BodyReader {
   lastEventId?: string;
   retryMs?: number;
   oversize = false;
-  private held: Buffer[] = [];
-  private heldBytes = 0;
-  private dispatched = false;
-  private afterCr = false;
+  /** All since the last event. One buffer, since a list of a server's one-byte writes would take 200 times the room. */
+  private store: Buffer = NOTHING;
+  private size = 0;
+  /** How much of it the parser has had. */
+  private fed = 0;
+  private events = 0;
   private readonly parser?: EventSourceParser;
 
   constructor(
@@ -37,7 +42,7 @@ export class BodyReader {
     this.parser = createParser({
       onEvent: ({ id, event = "message", data }) => {
         this.lastEventId = id ?? this.lastEventId;
-        this.dispatched = true;
+        this.events++;
         listener.event({ name: event, data: Buffer.from(data, "latin1") });
       },
       onRetry: (ms) => {
@@ -47,40 +52,53 @@ export class BodyReader {
   }
 
   push(chunk: Buffer): void {
-    if (this.oversize) this.listener.piece({ bytes: chunk, piece: "later" });
-    else this.hold(chunk);
-  }
-
-  private hold(chunk: Buffer): void {
-    // One byte to a character, so that no read boundary or bad UTF-8 can change the data.
-    this.parser?.feed(this.completeLineEnd(chunk.toString("latin1")));
-    if (this.dispatched) [this.held, this.heldBytes] = [[], 0];
-    const rest = this.dispatched ? afterLastEvent(chunk) : chunk;
-    this.dispatched = false;
-    this.held.push(rest);
-    this.heldBytes += rest.length;
-    if (this.heldBytes <= MAX_LINE_BYTES) return;
-    this.oversize = true;
-    for (const [index, bytes] of this.held.splice(0).entries()) {
-      this.listener.piece({ bytes, piece: index === 0 ? "first" : "later" });
+    if (this.oversize) {
+      this.listener.piece({ bytes: chunk, piece: "later" });
+      return;
     }
-  }
-
-  /** The parser holds a last CR back in case an LF follows. So it gets that LF at once, and not again. */
-  private completeLineEnd(text: string): string {
-    const rest = this.afterCr && text.startsWith("\n") ? text.slice(1) : text;
-    this.afterCr = text.endsWith("\r");
-    return this.afterCr ? `${rest}\n` : rest;
+    this.append(chunk);
+    if (this.parser) this.feed(this.parser, Math.max(0, this.size - chunk.length - 1));
+    if (this.size <= MAX_LINE_BYTES) return;
+    this.oversize = true;
+    const held = this.take();
+    for (let at = 0; at < held.length; at += PIECE_BYTES) {
+      this.listener.piece({ bytes: held.subarray(at, at + PIECE_BYTES), piece: at === 0 ? "first" : "later" });
+    }
   }
 
   end(): void {
     if (this.oversize) return;
-    const rest = Buffer.concat(this.held.splice(0));
+    const rest = this.take();
     if (!this.parser) this.listener.whole(rest);
     else if (MEANT_AS_DATA.test(rest.toString())) this.listener.leftover(rest);
   }
-}
 
-function afterLastEvent(chunk: Buffer): Buffer {
-  return chunk.subarray(Math.max(0, ...BLANK_LINES.map((blank) => chunk.lastIndexOf(blank))));
+  private append(chunk: Buffer): void {
+    const { store, size } = this;
+    this.size += chunk.length;
+    if (this.size > store.length) {
+      this.store = Buffer.allocUnsafe(size === 0 ? this.size : 2 * this.size);
+      store.copy(this.store, 0, 0, size);
+    }
+    chunk.copy(this.store, size);
+  }
+
+  /** The parser gets only whole events, so an endless one costs no more than its bytes. */
+  private feed(parser: EventSourceParser, searchFrom: number): void {
+    const fresh = this.store.subarray(searchFrom, this.size);
+    const blank = Math.max(...BLANK_LINES.map((lineEnds) => fresh.lastIndexOf(lineEnds)));
+    if (blank < 0) return;
+    const end = searchFrom + blank + 2;
+    const before = this.events;
+    // One byte to a character, so that bad UTF-8 stays as it is. The LF is for a last CR, which would be held back.
+    parser.feed(`${this.store.toString("latin1", this.fed, end)}\n`);
+    this.fed = end;
+    if (this.events > before) this.append(this.take().subarray(end));
+  }
+
+  private take(): Buffer {
+    const held = this.store.subarray(0, this.size);
+    [this.store, this.size, this.fed] = [NOTHING, 0, 0];
+    return held;
+  }
 }

@@ -4,6 +4,8 @@ import { Sockets } from "./sockets.ts";
 import type { Exchange, HttpRequest, Traffic } from "./traffic.ts";
 
 const MAX_REDIRECTS = 5;
+// Each request of a server's is answered by a POST, on a socket of its own until the server takes it.
+const MAX_OPEN_CALLS = 500;
 
 /** Makes recorded requests. Credentials belong to an origin, and no redirect takes them to another. */
 export class HttpClient {
@@ -27,6 +29,10 @@ export class HttpClient {
 
   /** `onResponse` runs before any of the body is read. */
   start(request: HttpRequest, onResponse?: (exchange: Exchange) => void): HttpCall {
+    if (this.calls.size >= MAX_OPEN_CALLS) {
+      const problem = `it leaves more requests open than the limit of ${MAX_OPEN_CALLS}`;
+      for (const call of this.calls) call.cutShort("TOO_MANY_OPEN", problem);
+    }
     return new HttpCall(this, request, onResponse);
   }
 
@@ -73,6 +79,12 @@ export class HttpCall {
     this.settle();
   }
 
+  /** Ends it for passing a limit. */
+  cutShort(code: string, problem: string): void {
+    this.finish(Object.assign(new Error(problem), { code }));
+    this.outgoing?.destroy();
+  }
+
   private hop(headers: Headers, redirectsLeft: number): void {
     const { method, body } = this.request;
     try {
@@ -103,12 +115,10 @@ export class HttpCall {
       return;
     }
     response.on("data", (chunk: Buffer) => {
-      if (this.aborted) return;
+      if (!client.calls.has(this)) return;
       exchange.push(chunk);
-      if (exchange.body?.oversize) {
-        this.finish(Object.assign(new Error("the body is past the limit"), { code: "TOO_LARGE" }));
-        response.destroy();
-      } else if (client.paused) {
+      if (exchange.body?.oversize) this.cutShort("TOO_LARGE", "the body is past the limit");
+      else if (client.paused) {
         response.pause();
         void client.paused.then(() => response.resume());
       }
