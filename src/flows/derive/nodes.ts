@@ -1,5 +1,5 @@
 import { formatDotPath } from "../../json/dot-path.ts";
-import { childSpans, rewrite, type Span } from "../../json/spans.ts";
+import { eachChild, rewrite, type Span } from "../../json/spans.ts";
 import { parseJson } from "../../json/value.ts";
 
 // Deeper values are taken whole.
@@ -44,13 +44,13 @@ export function containerIn({ source, depth }: Node, unpack: boolean): string | 
 
 /** Visits the members or items of `container`, which is that of `parent`. */
 export function eachMember(parent: Node, container: string, visit: (child: Node) => void): void {
-  for (const { key: step, start: from, end: to } of childSpans(container)) {
+  eachChild(container, (step, from, to) => {
     const padded = container.slice(from, to).trimStart();
     const source = padded.trimEnd();
     const start = parent.start + to - padded.length;
     const key = typeof step === "string" ? step : parent.key;
     visit({ parent, step, depth: parent.depth + 1, key, source, start, end: start + source.length });
-  }
+  });
 }
 
 /** Visits the values that hold no others, in order. */

@@ -45,15 +45,17 @@ export function answerOf(response: Message): string {
  * are written with `stringify` or `printableJson`. A mask in an argument becomes `${env:NAME}`.
  */
 export function stepsFor(recorded: RecordedCall[]): JsonObject[] {
-  const calls = recorded.map((call) => ({ ...call, result: answerOf(call.response) }));
+  const calls = recorded.map((call) => ({ call, args: call.args, result: answerOf(call.response) }));
   const firstUses = findUses(calls);
   const polls = findPolls(
-    calls.map(({ tool, args, result, t }, index) => {
+    calls.map(({ call: { tool, t }, args, result }, index) => {
       const [handle] = handlesIn(firstUses[index] ?? []);
-      return { name: tool, key: `${tool} ${args}`, result, t, since: handle && (calls[handle.call]?.t ?? 0) };
+      return { name: tool, key: `${tool} ${args}`, result, t, since: handle && (recorded[handle.call]?.t ?? 0) };
     }),
   );
-  const kept = calls.map((call, index) => ({ ...call, poll: polls.get(index) })).filter(({ poll }) => poll !== "early");
+  const kept = calls
+    .map(({ call, args, result }, index) => ({ call, args, result, poll: polls.get(index) }))
+    .filter(({ poll }) => poll !== "early");
   // What only a dropped call returned cannot be saved.
   const uses = kept.length < calls.length ? findUses(kept) : firstUses;
   const variables = new SavedValues(handlesIn(uses.flat()));
@@ -65,7 +67,7 @@ export function stepsFor(recorded: RecordedCall[]): JsonObject[] {
     if (++used.checks <= MAX_CHECKS && used.characters <= MAX_PATH_CHARACTERS) return [path, check.value];
     throw new UsageError("The flow is too large: the limit is 1,000,000 checks, with 100,000,000 characters of paths.");
   };
-  return kept.map(({ tool, args, response, result, answers, unsaid, poll }, index) => {
+  return kept.map(({ call: { tool, response, answers, unsaid }, args, result, poll }, index) => {
     const handles = variables.at(index, uses[index] ?? []);
     const varying: Varying = (source, key) =>
       poll === "unfinished" && showsProgress(source, key, said) ? null : handles(source, key);

@@ -2,9 +2,13 @@ import { opensSession, SESSION_HEADER } from "../../mcp/http/headers.ts";
 import type { Recorder } from "../../recording/recorder.ts";
 import { type Exchange, type HttpRequest, requestIds, Traffic } from "../../wire/http/traffic.ts";
 
+// Most clients never end a session. One that is let go and then goes on gets a new `conn`.
+const MAX_OPEN = 10_000;
+
 /** Tells apart the clients of one proxy, so that each session is a `conn` of the recording. */
 export class Sessions {
-  private readonly open = new Set<Traffic>();
+  /** With their names, the longest silent first. */
+  private readonly open = new Map<Traffic, string[]>();
   /** By session id, or by the path that HTTP+SSE posts to. */
   private readonly named = new Map<string, Traffic>();
   /** For requests without a session. Clients count their own ids, so two equal ones cannot share a `conn`. */
@@ -21,7 +25,7 @@ export class Sessions {
 
   trafficFor({ method, url, headers, messages = [], aside }: HttpRequest): Traffic {
     const key = this.isEndpoint(url) ? endpointKey(url) : headers[SESSION_HEADER];
-    if (key !== undefined) return this.named.get(key) ?? this.name(key, this.take());
+    if (key !== undefined) return this.touch(this.named.get(key) ?? this.name(key, this.take()));
     if (aside) {
       this.spare ??= this.take();
       return this.spare;
@@ -48,26 +52,34 @@ export class Sessions {
   }
 
   end(traffic: Traffic, endedBy: "client" | "itself" | "proxy"): void {
+    for (const key of this.open.get(traffic) ?? []) if (this.named.get(key) === traffic) this.named.delete(key);
     if (!this.open.delete(traffic)) return;
-    for (const [key, named] of this.named) if (named === traffic) this.named.delete(key);
     this.unnamed = this.unnamed.filter((other) => other !== traffic);
     if (this.spare === traffic) this.spare = undefined;
     traffic.meta("http_close", { ended_by: endedBy });
   }
 
   endAll(): void {
-    for (const traffic of this.open) this.end(traffic, "proxy");
+    for (const traffic of this.open.keys()) this.end(traffic, "proxy");
   }
 
   private name(key: string, traffic: Traffic): Traffic {
-    this.named.set(key, traffic);
+    if (this.open.get(traffic)?.push(key)) this.named.set(key, traffic);
+    return traffic;
+  }
+
+  private touch(traffic: Traffic): Traffic {
+    const names = this.open.get(traffic) ?? [];
+    this.open.delete(traffic);
+    this.open.set(traffic, names);
     return traffic;
   }
 
   private take(): Traffic {
     const traffic = this.spare ?? new Traffic(this.recorder, ++this.conns);
     this.spare = undefined;
-    this.open.add(traffic);
+    this.touch(traffic);
+    if (this.open.size > MAX_OPEN) this.end(this.open.keys().next().value as Traffic, "proxy");
     return traffic;
   }
 }

@@ -1,7 +1,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { stepsFor } from "../../flows/derive/steps.ts";
 import { ENV_PREFIX, fillVariables } from "../../flows/variables.ts";
-import { stringify } from "../../json/stringify.ts";
+import type { RawJson } from "../../json/stringify.ts";
 import type { JsonObject } from "../../json/value.ts";
 import type { RunSink } from "../../session/options.ts";
 import { chooseRecording } from "../read-input.ts";
@@ -38,17 +38,23 @@ export async function toFlow(
     throw new UsageError(`${file} ${why}. \`wiredbg replay --against\` repeats any recording.`);
   }
   const steps = stepsFor(calls);
-  const needed = new Set<string>();
-  fillVariables(stringify(steps), (name) => {
-    if (name.startsWith(ENV_PREFIX)) needed.add(name.slice(ENV_PREFIX.length));
-    return "null";
-  });
   return {
     ok: true,
     jsonl: file,
     steps,
-    needs_env: [...needed],
+    needs_env: variablesNeeded(steps),
     roots: rootsIn(script.main),
     skipped,
   };
+}
+
+function variablesNeeded(steps: JsonObject[]): string[] {
+  const needed = new Set<string>();
+  for (const sent of steps.flatMap(({ args, elicit }) => [args, elicit] as (RawJson | undefined)[])) {
+    fillVariables(sent?.source ?? "", (name) => {
+      if (name.startsWith(ENV_PREFIX)) needed.add(name.slice(ENV_PREFIX.length));
+      return "null";
+    });
+  }
+  return [...needed];
 }
