@@ -1,4 +1,5 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import type { Block } from "./line-framer.ts";
 
 /** How a line ended; LF is `undefined`. */
 export type Eol = "crlf" | "none" | undefined;
@@ -16,7 +17,7 @@ export interface Line {
 }
 
 /** The lines of a framer's block. Checks and decoding run once a block where they can, not once a line. */
-export function splitLines(bytes: Buffer): Line[] {
+export function splitLines(bytes: Buffer, piece?: Block["piece"]): Line[] {
   const lines: Line[] = [];
   const all = bytes.toString("latin1");
   const ascii = isAscii(bytes);
@@ -25,7 +26,8 @@ export function splitLines(bytes: Buffer): Line[] {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   for (let start = 0; start < all.length; ) {
     if (nonAscii < start) nonAscii = nextNonAscii(view, start);
-    const newline = all.indexOf("\n", start);
+    // A piece of an HTTP body is one line, however many it holds.
+    const newline = all.indexOf("\n", piece ? all.length - 1 : start);
     const crlf = newline > start && all.charCodeAt(newline - 1) === 0x0d;
     const end = newline < 0 ? all.length : crlf ? newline - 1 : newline;
     const latin1 = all.slice(start, end);

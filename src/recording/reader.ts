@@ -1,6 +1,6 @@
 import { UsageError } from "../base/errors.ts";
 import { type Block, LineFramer } from "../framer/line-framer.ts";
-import { splitLines } from "../framer/split-lines.ts";
+import { type Line, splitLines } from "../framer/split-lines.ts";
 import { type JsonObject, MAX_DEPTH, nestsTooDeep } from "../json/value.ts";
 import type { Entry } from "./entry.ts";
 import { chunksOf } from "./reading/chunks.ts";
@@ -12,7 +12,10 @@ import { writerState } from "./writer.ts";
 export { wallClockOf } from "./reading/entry-decoder.ts";
 
 // Escaping can make an entry six times the size of the line that it holds.
-const MAX_ENTRY_BYTES = 400 * 2 ** 20;
+const MAX_ENTRY_MIB = 400;
+const NO_ENTRY =
+  'none of its lines is an entry, which is a whole JSON object with a "direction" and a frame, line or event. ' +
+  "If it was pretty-printed, `jq -c .` puts each entry back on one line";
 
 export interface RecordingVisitor {
   entry(entry: Entry): void;
@@ -35,31 +38,35 @@ export interface ReadPlan {
 
 /** Streams a recording of wiredbg or acpdbg. A file without a single entry is a usage error. */
 export async function readRecording(file: string, visitor: RecordingVisitor, plan: ReadPlan = {}): Promise<void> {
-  const framer = new LineFramer(MAX_ENTRY_BYTES);
+  const framer = new LineFramer(Number.POSITIVE_INFINITY);
   const lines = new LineReader(file, visitor, plan.redactor && new ReadMasker(plan.redactor));
   const following = plan.follow ? { mayGrow: () => lines.mayGrow(), caughtUp: () => visitor.idle?.() } : undefined;
-  let first = true;
+  const refusal = (why: string): UsageError => new UsageError(`${file} is not a recording: ${why}.`);
+  let empty = true;
   for await (const chunk of chunksOf(file, plan.signal, following)) {
     lines.read(framer.push(chunk));
-    if (first && lines.entries === 0 && chunk.includes(0))
-      throw new UsageError(`${file} is not a recording: it is binary. Unpack it, or save it as UTF-8.`);
-    first = false;
+    if (empty && lines.entries === 0 && chunk.includes(0)) throw refusal(whyBinary(chunk));
+    if (framer.unfinishedBytes > MAX_ENTRY_MIB * 2 ** 20) {
+      throw refusal(`line ${lines.lines + 1} is longer than the limit of ${MAX_ENTRY_MIB} MiB`);
+    }
+    empty = false;
     await visitor.afterRead?.();
   }
   if (plan.signal?.aborted) return;
   lines.read(framer.end());
-  if (lines.entries === 0) {
-    const why = first
-      ? "it is empty"
-      : 'none of its lines is an entry, which is a whole JSON object with a "direction" and a frame, line or event';
-    throw new UsageError(`${file} is not a recording: ${why}.`);
-  }
+  if (lines.entries === 0) throw refusal(empty ? "it is empty" : NO_ENTRY);
   await visitor.afterRead?.();
+}
+
+function whyBinary(start: Buffer): string {
+  return ["fffe", "feff"].includes(start.toString("hex", 0, 2))
+    ? "it is UTF-16, as from PowerShell's `>`. Save it as UTF-8"
+    : "it is binary. Unpack it, or save it as UTF-8";
 }
 
 class LineReader {
   entries = 0;
-  private lines = 0;
+  lines = 0;
   private start?: JsonObject;
   private closed = false;
   private readonly decoder = new EntryDecoder();
@@ -76,30 +83,28 @@ class LineReader {
   }
 
   read(blocks: Block[]): void {
-    for (const { bytes, piece } of blocks) {
-      if (piece === "first") this.visitor.skipped(++this.lines, "too long to be an entry");
-      if (!piece) this.readBlock(bytes);
+    for (const { bytes } of blocks) for (const line of splitLines(bytes)) this.readLine(line);
+  }
+
+  private readLine(line: Line): void {
+    const entry = this.decoder.decode(line, ++this.lines);
+    if (entry) {
+      this.entries++;
+      if (entry.direction === "meta") this.noteEvent(entry);
+      this.masker?.mask(entry);
+      this.visitor.entry(entry);
+    } else {
+      const reason = this.whySkipped(line);
+      if (reason) this.visitor.skipped(this.lines, reason);
     }
   }
 
-  private readBlock(bytes: Buffer): void {
-    const { decoder, masker, visitor } = this;
-    for (const line of splitLines(bytes)) {
-      const entry = decoder.decode(line, ++this.lines);
-      if (entry) {
-        this.entries++;
-        if (entry.direction === "meta") this.noteEvent(entry);
-        masker?.mask(entry);
-        visitor.entry(entry);
-      } else if (line.text.trim() !== "") {
-        const torn = line.eol === "none" && line.text.startsWith("{");
-        if (nestsTooDeep(line.text)) visitor.skipped(this.lines, `it nests past the limit of ${MAX_DEPTH} levels`);
-        else if (!torn) visitor.skipped(this.lines, "not an entry");
-        // A live writer may be in the middle of that line.
-        else if (writerState(this.start, this.file) !== "alive")
-          visitor.skipped(this.lines, "torn: its writer was cut off");
-      }
-    }
+  private whySkipped({ text, eol }: Line): string | undefined {
+    if (text.trim() === "") return undefined;
+    if (nestsTooDeep(text)) return `it nests past the limit of ${MAX_DEPTH} levels`;
+    if (eol !== "none" || !text.startsWith("{")) return "not an entry";
+    // A live writer may be in the middle of that line.
+    return writerState(this.start, this.file) === "alive" ? undefined : "torn: its writer was cut off";
   }
 
   private noteEvent({ event, meta }: Entry): void {

@@ -57,7 +57,7 @@ export class Recorder {
     const t = this.now();
     const entries: Entry[] = [];
     writer.begin({ t, direction, conn });
-    const lines = splitLines(bytes);
+    const lines = splitLines(bytes, piece);
     // One look at many short lines is quicker than one at each.
     const suspect = redactor && (lines.length < 8 || redactor.isSuspect(bytes.toString("latin1")));
     for (const line of lines) {

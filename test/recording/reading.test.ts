@@ -77,6 +77,7 @@ test("names ten foreign lines and counts the rest; a file of nothing else gets o
   ]);
   await expect(read(box.write("b.jsonl", junk))).rejects.toThrow("none of its lines");
   await expect(read(box.write("c.jsonl", zlib.gzipSync(junk)))).rejects.toThrow("Unpack it");
+  await expect(read(box.write("e.jsonl", Buffer.from(`\ufeff${junk}`, "utf16le")))).rejects.toThrow("is UTF-16");
   await expect(read(box.write("d.jsonl", ""))).rejects.toThrow("empty");
 });
 

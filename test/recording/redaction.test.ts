@@ -76,6 +76,14 @@ test.each([
   [{ command: `sh -c 'run --token a"b c"d e'` }, "--token [redacted:token] e"],
   [{ args: ["run", "Password=app;Database=app"] }, "Password=[redacted:Password];Database=app"],
   ["Authorization: ApiKey abcdef", "ApiKey [redacted:Authorization]"],
+  [{ password2: "abc" }, '"[redacted:password2]"'],
+  [{ secretId: "abc" }, '"[redacted:secretId]"'],
+  ["SECRET_KEY_BASE=abc123abc", "=[redacted:SECRET_KEY_BASE]"],
+  ["GH_PAT=abc123abc", "=[redacted:GH_PAT]"],
+  ["GET /items?api_key=abc HTTP/1.1", "?api_key=[redacted:api_key] HTTP"],
+  ["\x1b[32mAPI_KEY=abc123abc\x1b[0m", "\x1b[32mAPI_KEY=[redacted:API_KEY]\x1b[0m"],
+  ['\x1b]0;API_KEY=abc123abc\x07{"id":1}', '[redacted:API_KEY]\x07{"id":1}'],
+  ['{"text":"API_KEY\\u003dabc123abc"}', "u003d[redacted:API_KEY]"],
   ["PRIVATE-TOKEN: abc123abc", "TOKEN: [redacted:PRIVATE-TOKEN]"],
   [
     "{ authorization: 'Basic abcdef', 'x-api-key': 'abc123abc' }",
@@ -126,6 +134,34 @@ test("masks what the environment holds, under its name and in any spelling, but 
     '{"\\u0061":"\\u00e9 [redacted:SERVICE_KEY] \\u00e9"}',
     "[redacted:SERVICE_KEY] [redacted:ODD_NAME] [redacted:password] /run/agent.sock service.pem.txt short",
   ]);
+});
+
+test.each([
+  ["Python's JSON", "p/a&s s!w\\u00f6rd"],
+  ["PHP's JSON", "p\\/a&s s!w\\u00f6rd"],
+  ["Go's JSON", "p/a\\u0026s s!wörd"],
+  ["Python's URL", "p/a%26s%20s%21w%C3%B6rd"],
+  ["a form", "p%2Fa%26s+s%21w%C3%B6rd"],
+])("a learned value is masked in a log line that quotes %s", async (_writer, spelling) => {
+  expect(await masked([`sent ${spelling}.`], { PASSWORD: "p/a&s s!wörd" })).toBe("sent [redacted:PASSWORD].");
+});
+
+test("a value that ended a sentence is learned without the full stop too", async () => {
+  expect(await masked(["Using API_KEY=abc123abc.", "with abc123abc"])).toContain("with [redacted:API_KEY]");
+});
+
+test("a mask is not masked again, though its name is a learned value", () => {
+  const redactor = new Redactor({ DB_PASS: "password" });
+  expect(redactor.maskText("[redacted:password] password")).toBe("[redacted:password] [redacted:DB_PASS]");
+});
+
+test("a token is found at any offset around the end of the scanner's window", () => {
+  const redactor = new Redactor();
+  for (let pad = 2 ** 14 - 12; pad < 2 ** 14 + 4; pad++) {
+    for (const token of [API_KEY, `github_pat_${body}`]) {
+      expect(redactor.maskText(" ".repeat(pad) + token).trim()).toMatch(/^\[redacted:[\w-]+\]$/);
+    }
+  }
 });
 
 test("a secret learned from a frame is masked earlier in it, and in the next lines of the same read", async () => {

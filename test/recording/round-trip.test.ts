@@ -50,3 +50,8 @@ test("a frame is spliced in as it arrived, as the entry's last key", async () =>
   expect(lines[1].endsWith(`"direction":"received","eol":"crlf","frame":${frame}}`)).toBe(true);
   expect(lines[2].endsWith(`"eol":"none","batch":[${frame}]}`)).toBe(true);
 });
+
+test("a frame behind a space is read back with it", async () => {
+  const { entries } = await record([" {}\n"]);
+  expect(streamOf(entries, "received").toString()).toBe(" {}\n");
+});

@@ -11,9 +11,9 @@ const CLOSING_BRACE = 0x7d;
 const OWN_HEAD =
   /\{"ts":"\d\d\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d\d\dZ","t":(?:0|[1-9]\d{0,11})(?:\.\d{1,3})?,"direction":"(?:sent|received)",(?:"conn":[1-9]\d{0,8},)?"frame":(?=\{)/y;
 const T_START = '{"ts":"2027-01-02T10:00:00.123Z","t":'.length;
-/** The same from acpdbg, which has no `t`, or from a script that puts spaces in. */
+/** The same from acpdbg, which has no `t`, or from a script that puts a space after every colon. */
 const LOOSE_HEAD =
-  /^\{"ts": ?"([\w:.+-]*)"(?:, ?"t": ?((?:0|[1-9]\d*)(?:\.\d+)?))?, ?"direction": ?"(sent|received)", ?"frame": ?(?=\{)/;
+  /^\{"ts":( ?)"([\w:.+-]*)"(?:, ?"t": ?((?:0|[1-9]\d*)(?:\.\d+)?))?, ?"direction": ?"(sent|received)", ?"frame":\1(?=\{)/;
 
 /** Turns the lines of a recording back into entries. */
 export class EntryDecoder {
@@ -44,9 +44,9 @@ export class EntryDecoder {
   }
 
   private fromLooseHead(head: RegExpExecArray, number: number): Entry {
-    const t = head[2] === undefined ? this.timeSinceFirst(head[1]) : Number(head[2]);
+    const t = head[3] === undefined ? this.timeSinceFirst(head[2]) : Number(head[3]);
     // Literals compare faster than text cut from a line.
-    return createEntry(number, t, head[3] === "sent" ? "sent" : "received", 1);
+    return createEntry(number, t, head[4] === "sent" ? "sent" : "received", 1);
   }
 
   private anyEntry(source: string, number: number): Entry | undefined {
@@ -124,6 +124,6 @@ function readContent(entry: Entry, stored: JsonObject, source: string): void {
 
 /** When an entry that was read from a file was written, in milliseconds since 1970. */
 export function wallClockOf({ stored = "" }: Entry): number | undefined {
-  const time = Date.parse(LOOSE_HEAD.exec(stored)?.[1] ?? asString(asObject(parseJson(stored)?.value).ts) ?? "");
+  const time = Date.parse(LOOSE_HEAD.exec(stored)?.[2] ?? asString(asObject(parseJson(stored)?.value).ts) ?? "");
   return Number.isNaN(time) ? undefined : time;
 }

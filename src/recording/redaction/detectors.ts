@@ -82,13 +82,13 @@ const URL_PASSWORD = /:\/\/[^\s/:@"']{0,256}:(?<value>[^\s\x07\x1b/?#"']{1,512})
 // A lone user name this long is a token, as in https://TOKEN@host.
 const URL_TOKEN = /:\/\/(?<value>[\w-]{20,512})(?=@)/g;
 const URL_PARAMETER = /[?&#](?<name>[\w.-]{1,64})=(?<value>[^\s\x07\x1b&#"'<>\\]{1,4096})/g;
-const BEARER = /\b[Bb]earer (?<value>[\w.~+/%|-]{12,8192}=?=?)/g;
+const BEARER = /[Bb]earer (?<value>[\w.~+/%|-]{12,8192}=?=?)/g;
 const AUTHORIZATION =
-  /\b(?<name>authorization)["']?: ?\[?["']?(?:bearer|basic|token|apikey|digest) (?<value>[^\s\x07\x1b"'`\\${<]{4,8192})/gi;
+  /(?<name>authorization)["']?: ?\[?["']?(?:bearer|basic|token|apikey|digest) (?<value>[^\s\x07\x1b"'`\\${<]{4,8192})/gi;
 const HEADER =
   /(?<![\w-])(?<name>[\w-]{0,48}(?:authorization|-key|-token|-secret)): ?(?<value>[^\s\x07\x1b"'`,;\\]{8,8192})/gi;
-const COOKIE = /\b(?<name>cookie): ?(?<value>[\w.-]{1,128}=[^\r\n\x07\x1b"']{0,8192})/gi;
-const VARIABLE = /\b(?<name>[A-Z][A-Z0-9_]{0,64})=["']?(?<value>[^\s\x07\x1b"'`\\]{8,4096})/g;
+const COOKIE = /(?<name>cookie): ?(?<value>[\w.-]{1,128}=[^\r\n\x07\x1b"']{0,8192})/gi;
+const VARIABLE = /(?<![A-Z0-9_])(?<name>[A-Z][A-Z0-9_]{0,64})=["']?(?<value>[^\s\x07\x1b"'`\\]{8,4096})/g;
 // JSON inside text: a logged frame, a torn one, a file that a tool read. The closing quote may be yet to come.
 const STRING = /"(?<value>(?:[^"\\\n]|\\.){1,8192})/.source;
 const JSON_MEMBER = new RegExp(`"(?<name>[\\w.-]{1,64})" ?: ?${STRING}`, "g");

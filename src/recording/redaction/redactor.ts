@@ -113,7 +113,8 @@ export class Redactor {
     for (const secret of this.known) {
       const first = secret[0] as string;
       let at = text.indexOf(first, text.length - secret.length + 1);
-      while (at >= 0 && !secret.startsWith(text.slice(at))) at = text.indexOf(first, at + 1);
+      // On long texts, startsWith is many times slower than this.
+      while (at >= 0 && secret.slice(0, text.length - at) !== text.slice(at)) at = text.indexOf(first, at + 1);
       if (at >= 0) earliest = Math.min(earliest, at);
     }
     return earliest;
