@@ -57,6 +57,15 @@ test("a line, a batch or a nesting past its limit is refused, and the next reque
   await leave();
 });
 
+test("a pattern has 1,000 characters at most, and cannot hang the server", async ({ box }) => {
+  const { use, leave } = start(box);
+  const { handle } = await use("open", { target: "it" });
+  await use("request", { handle, method: `${"a".repeat(60)}!` });
+  expect((await use("trace", { handle, grep: "x".repeat(100_000) })).message).toContain("1000 characters");
+  expect((await use("trace", { handle, grep: "(a+)+$" })).message).toMatch(/^--grep/);
+  await leave();
+});
+
 test("a cancelled member of a batch does not hold back the others", async ({ box }) => {
   const { send, next, use, leave } = start(box);
   const { handle } = await use("open", { target: "it" });

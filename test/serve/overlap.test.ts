@@ -36,7 +36,7 @@ const moodyAgent = ({ agent, ask, say }) => {
         });
       }
       if (text !== "ask") throw { code: -32603, message: text };
-      const options = [{ optionId: "yes", name: "Yes", kind: "allow_once" }];
+      const options = [{ optionId: `yes to sk-ant-${"Ab1".repeat(10)}`, name: "Yes", kind: "allow_once" }];
       const { result } = await ask("session/request_permission", {
         sessionId: "s1",
         toolCall: { toolCallId: "t" },
@@ -97,6 +97,16 @@ test("cancelling a request leaves the turn's question open", async ({ box, onTes
   const { work } = await use("request", { method: "_hang", wait_ms: 0 });
   await use("cancel", { work });
   expect(await use("answer", { decision: "allow" })).toMatchObject({ text: "selected" });
+});
+
+test("a secret in a permission's option is masked, and the option can still be chosen", async ({
+  box,
+  onTestFinished,
+}) => {
+  const { use } = await opened({ box, onTestFinished }, "agents", moodyAgent);
+  const [{ id: option }] = (await use("prompt", { text: "ask" })).questions[0].options;
+  expect(option).toMatch(/^yes to \[redacted:/);
+  expect(await use("answer", { option })).toMatchObject({ text: "selected" });
 });
 
 test("a turn that outlasts its cancel is running until it ends", async ({ box, onTestFinished }) => {

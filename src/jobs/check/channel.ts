@@ -1,3 +1,4 @@
+import { describeExit } from "../../analysis/ending.ts";
 import { nameOfExchange } from "../../analysis/handshake.ts";
 import { clip, formatDuration } from "../../base/wording.ts";
 import { RawJson, stringify } from "../../json/stringify.ts";
@@ -115,6 +116,11 @@ export class Channel {
     this.write(stringify({ jsonrpc: "2.0", method, params }), deliberate);
   }
 
+  /** MCP's way. */
+  cancel({ id }: Pending): void {
+    this.notify("notifications/cancelled", { requestId: new RawJson(id) });
+  }
+
   ask(probe: Probe, patience?: keyof typeof LAG_MS): Promise<Answer> {
     return this.answerTo(this.send(probe), patience);
   }
@@ -164,9 +170,7 @@ export class Channel {
   /** The verdict on a peer that went away after recording line `line`. */
   death(line = this.ledger.lastSent): Decided {
     const exit = this.ledger.exits.get(this.conn);
-    const { exit_code, signal, closed_stdout } = exit?.meta ?? {};
-    const how = signal ? `was killed by ${signal}` : `exited with code ${exit_code}`;
-    const what = closed_stdout ? "closed its stdout" : exit_code === undefined ? "ended its stream" : how;
+    const what = exit?.event === "exit" ? describeExit(exit.meta ?? {}) : "ended its stream";
     const tail = this.run.analysis.clues.stderrTail(this.conn, line);
     return new Decided(
       fail(`After ${this.ledger.describeSent(line)}, the peer ${what}.${tail}`, {

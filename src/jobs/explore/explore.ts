@@ -42,10 +42,7 @@ export async function explore(
   signal: AbortSignal,
 ): Promise<ExploreResult> {
   // The same as mcp-test's, so that a flow meets the same server.
-  const options = {
-    ...given,
-    clientCapabilities: given.clientCapabilities ?? capabilitiesFor([]),
-  };
+  const options = { ...given, clientCapabilities: given.clientCapabilities ?? capabilitiesFor([]) };
   const machine =
     options.machine === undefined ? undefined : new (await import("./machine.ts")).Machine(options.machine);
   const briefText = options.brief === undefined ? undefined : readUserText(options.brief).trim();

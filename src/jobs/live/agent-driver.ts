@@ -59,11 +59,8 @@ export class AgentDriver {
     for (const earlier of [conversation.turns, toolCalls, attachments]) earlier.length = 0;
     [this.text, this.textLength, this.latest] = ["", 0, work];
     work.soFar = () => ({ text: this.text, text_length: this.textLength, tool_calls: [...toolCalls] });
-    await this.stream.runTurn(
-      this.session,
-      text,
-      cancelled.catch(() => {}),
-    );
+    const enough = cancelled.catch(() => {});
+    await this.stream.runTurn(this.session, text, enough);
     if (turns.running) await this.outlastCancel();
     return {
       ...work.soFar(),

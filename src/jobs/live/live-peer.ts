@@ -150,8 +150,10 @@ export class LivePeer {
     const { workdir, ...rest } = given;
     const options: RunOptions = { ...rest, stderr: true, permission: "ask", clientCapabilities: CAPABILITIES };
     const sink = {
-      askPermission: (title: string, choices: PermissionOption[]) =>
-        this.ask({ kind: "permission", title, options: choices }) as Promise<number | undefined>,
+      askPermission: (title: string, offered: PermissionOption[]) => {
+        const choices = offered.map((option) => ({ ...option, id: this.run.mask(option.id) }));
+        return this.ask({ kind: "permission", title, options: choices }) as Promise<number | undefined>;
+      },
     };
     const plan = {
       command: "serve",
@@ -190,11 +192,8 @@ export class LivePeer {
     session.responder = (method, params) =>
       method === ELICITATION_METHOD ? this.elicit(params) : answerServer(method);
     await session.tools();
-    await listEverything(
-      this.run,
-      peer,
-      LISTS.filter((list) => list !== TOOLS_LIST),
-    );
+    const otherLists = LISTS.filter((list) => list !== TOOLS_LIST);
+    await listEverything(this.run, peer, otherLists);
     return session;
   }
 

@@ -1,12 +1,19 @@
 import { AgentDriver } from "../../jobs/live/agent-driver.ts";
-import { callOutcome, outcomeOf } from "../../jobs/live/outcomes.ts";
+import { describeCall } from "../../jobs/mcp-test/tool-runs.ts";
 import { childSpans } from "../../json/spans.ts";
+import type { JsonObject } from "../../json/value.ts";
+import type { Reply } from "../../session/replies.ts";
 import { anyObject, DEFAULT_WAIT_MS, handle, REPLY_RESULT, TURN_RESULT, text, waitMs } from "../shapes.ts";
 import { defineTool, ToolError } from "../tool.ts";
 import { runningPeer, runWork } from "../work-results.ts";
 
 const LATER = "Returns the outcome, or after wait_ms `running: true` and what to call next.";
 const wait_ms = waitMs(DEFAULT_WAIT_MS);
+
+function outcomeOf(reply: Reply): JsonObject {
+  const { is_error, result, error, line, duration_ms } = describeCall("", reply, []);
+  return { is_error, result: result ?? undefined, error: error ?? undefined, line, duration_ms };
+}
 
 export const call = defineTool({
   name: "call",
@@ -25,9 +32,10 @@ export const call = defineTool({
     if (driver instanceof AgentDriver)
       throw new ToolError("BAD_REQUEST", `${id} is an ACP agent, which takes a \`prompt\`.`);
     const args = invocation.exact("args");
-    return runWork(held, `call ${tool}`, wait_ms, invocation, (cancelled) =>
-      callOutcome(driver, tool, args, cancelled),
-    );
+    return runWork(held, `call ${tool}`, wait_ms, invocation, async (cancelled) => {
+      const outcome = outcomeOf(await driver.callTool(tool, args, { cancelled }));
+      return outcome.is_error ? { ...outcome, hint: driver.unlisted(tool) } : outcome;
+    });
   },
 });
 

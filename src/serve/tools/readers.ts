@@ -10,6 +10,7 @@ import { defineTool } from "../tool.ts";
 // Escaping can double a frame's text.
 const FRAME_PART_LENGTH = 10_000;
 
+const pattern = z.string().min(1).max(1000);
 const limit = z.int().min(1).max(500).default(50).describe("The most items to return.");
 const offset = z.int().min(0).default(0).describe("The `next_offset` of the page before.");
 const next_offset = z.int().describe("Absent on the last page.");
@@ -29,11 +30,11 @@ export const trace = defineTool({
   input: {
     ...SOURCE,
     method: z
-      .union([z.string(), z.array(z.string())])
+      .union([pattern, z.array(pattern)])
       .optional()
       .describe("Globs for a method, or for the kind of a session update."),
     direction: z.enum(DIRECTIONS).optional(),
-    grep: text("A regular expression that the line must match.").optional(),
+    grep: pattern.optional().describe("A regular expression that the line must match."),
     errors: z.boolean().optional().describe("Only errors, and lines with a finding."),
     after: z.int().min(0).optional().describe("Start after this line: the `next_after` of the page before."),
     limit,
@@ -110,7 +111,7 @@ export const diff = defineTool({
   input: {
     a: text("The earlier run: a handle, or a recording's path or file name."),
     b: text("The later run."),
-    ignore: z.array(z.string()).optional().describe("Paths that are no difference."),
+    ignore: z.array(pattern).optional().describe("Paths that are no difference."),
     offset,
     limit,
   },

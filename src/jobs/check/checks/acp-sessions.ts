@@ -49,7 +49,7 @@ export async function sessionOf(examiner: Examiner): Promise<Session> {
   return session.channel === channel ? session : openSession(examiner);
 }
 
-export function advertises({ channel, dialect }: Examiner, feature: "list" | "resume" | "close" | "delete"): boolean {
+function advertises({ channel, dialect }: Examiner, feature: "list" | "resume" | "close" | "delete"): boolean {
   const { agentCapabilities, capabilities } = channel.peer.greeting;
   if (dialect.version === 1) return !!asObject(asObject(agentCapabilities).sessionCapabilities)[feature];
   const { session } = asObject(capabilities);

@@ -7,7 +7,7 @@ import { awaitWork } from "../../../session/request.ts";
 import type { Answer } from "../channel.ts";
 import type { Examiner, Session } from "../examiner.ts";
 import { type Check, Decided, fail, pass, skip } from "../verdict.ts";
-import { advertises, openingOfSession, refuseWithoutLogin, sessionOf } from "./acp-sessions.ts";
+import { openingOfSession, refuseWithoutLogin, sessionOf } from "./acp-sessions.ts";
 
 const MIN_CANCELLABLE_MS = 200;
 const LATEST_CANCEL_MS = 500;
@@ -111,7 +111,7 @@ const load: Check = {
     const { run, dialect, channel } = examiner;
     const version = Number(dialect.version);
     const agent = readAgent(channel.peer.greeting, version);
-    if (!(version === 1 ? agent.canLoad : advertises(examiner, "resume"))) return skip("Not advertised.");
+    if (!(version === 1 ? agent.canLoad : agent.canResume)) return skip("Not advertised.");
     promptOf(examiner, 0);
     const { session, workMs } = examiner;
     if (!session?.turns || workMs === undefined) return skip("Needs a turn that works.");

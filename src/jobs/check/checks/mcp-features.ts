@@ -1,5 +1,4 @@
 import { mcpPage, statelessMcpPage } from "../../../analysis/rules/spec-pages.ts";
-import { RawJson } from "../../../json/stringify.ts";
 import { asObject, type JsonObject, objectsIn } from "../../../json/value.ts";
 import type { List } from "../../../mcp/lists.ts";
 import { ERROR_CODES } from "../../../wire/message.ts";
@@ -114,7 +113,7 @@ const listen: Check = {
     await run.waitFor(Promise.race([pending.over, run.when(() => lines.length > 0)]), ACKNOWLEDGE_MS);
     const asked = channel.recordOf(pending);
     if (!asked || channel.peer.connection.gone) throw channel.death();
-    if (!asked.heard) channel.notify("notifications/cancelled", { requestId: new RawJson(pending.id) });
+    if (!asked.heard) channel.cancel(pending);
     if (lines.length > 0) return pass("subscriptions/listen was acknowledged.", linesOf(asked), { lines });
     return (asked.heard ? warn : fail)(`Without an acknowledgement, ${describeAnswer(asked)}`, linesOf(asked));
   },

@@ -1,3 +1,4 @@
+import { describeExit } from "../../../analysis/ending.ts";
 import { callOf, type Dialect, dialectOffered } from "../../../analysis/handshake.ts";
 import { LIFECYCLE, statelessMcpPage, TRANSPORTS } from "../../../analysis/rules/spec-pages.ts";
 import { formatDuration } from "../../../base/wording.ts";
@@ -20,17 +21,13 @@ export const exitOnEof: Check = {
     await examiner.ready("before exit-on-eof");
     const { run, ledger, channel } = examiner;
     const closed = run.recorder.now();
-    const { exit_code, signal, ended_by } = await channel.peer.connection.transport.close("patient");
+    const facts = await channel.peer.connection.transport.close("patient");
     const { line = 0, t = closed } = ledger.exits.get(channel.conn) ?? {};
+    const [how, evidence] = [describeExit(facts), { lines: [line] }];
     // The rule excuses an exit that follows a deliberate frame, as this one usually does.
-    if (ended_by === "stdin_eof" && exit_code !== 0) {
-      const how = signal ? `died of ${signal}` : `exited with code ${exit_code}`;
-      return warn(`At EOF it ${how}.${run.analysis.clues.stderrTail(channel.conn)}`, { lines: [line] });
-    }
-    return pass(
-      `It exited with code ${exit_code}, ${formatDuration(t - closed)} after EOF, and left nothing running.`,
-      { lines: [line] },
-    );
+    if (facts.ended_by === "stdin_eof" && facts.exit_code !== 0)
+      return warn(`At EOF it ${how}.${run.analysis.clues.stderrTail(channel.conn)}`, evidence);
+    return pass(`It ${how}, ${formatDuration(t - closed)} after EOF, and left nothing running.`, evidence);
   },
 };
 

@@ -1,7 +1,6 @@
 import { mcpPage } from "../../../analysis/rules/spec-pages.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { formatDuration } from "../../../base/wording.ts";
-import { RawJson } from "../../../json/stringify.ts";
 import { pluck } from "../../../json/value.ts";
 import { TOOLS_LIST } from "../../../mcp/lists.ts";
 import { awaitWork } from "../../../session/request.ts";
@@ -73,7 +72,7 @@ async function cancelCall(examiner: Examiner, id?: string): Promise<Verdict> {
   const call = channel.send(probe);
   if (await run.waitFor(call.over, Math.min(workMs / 4, UNDER_WAY_MS)))
     return skip("This time the call ended too soon to cancel.");
-  channel.notify("notifications/cancelled", { requestId: new RawJson(call.id) });
+  channel.cancel(call);
   const cancel = { lines: [examiner.ledger.lastSent] };
   // Only the time that the call would have taken shows that its answer is not coming.
   await run.waitFor(call.over, 1.25 * workMs + MIN_CANCELLABLE_MS);

@@ -1,3 +1,4 @@
+import { describeExit } from "../../../analysis/ending.ts";
 import type { Observer } from "../../../analysis/observer.ts";
 import type { Context } from "../../../analysis/rule.ts";
 import { formatDuration } from "../../../base/wording.ts";
@@ -27,9 +28,8 @@ export class Losses implements Observer {
       const message = `${describeCall(call)} got no answer in ${formatDuration(Number(meta.waited_ms))}.${tail()}`;
       this.sightings.add(`hang ${call.tool} ${call.args}`, { kind: "hang", message, line: call.requestLine, call });
     } else if (event === "exit" && (meta.ended_by === "itself" || meta.closed_stdout)) {
-      const exit = meta.signal ? `was killed by ${meta.signal}` : `exited with code ${meta.exit_code}`;
       const when = call.outcome === "unanswered" ? "without answering" : "after it answered";
-      const message = `The server ${meta.closed_stdout ? "closed its stdout" : exit} ${when} ${describeCall(call)}.${tail()}`;
+      const message = `The server ${describeExit(meta)} ${when} ${describeCall(call)}.${tail()}`;
       this.exitLines.add(line);
       this.sightings.add(`crash ${call.tool} ${call.args}`, { kind: "crash", message, line, call });
     }

@@ -44,15 +44,7 @@ export class ModelLoop {
     private readonly progress: (text: string) => void,
   ) {
     const name = harness.caller.run.mask(options.model);
-    this.result = {
-      name,
-      steps: 0,
-      refused_calls: 0,
-      forgotten_turns: 0,
-      ended: "cut_short",
-      error: null,
-      notes: [],
-    };
+    this.result = { name, steps: 0, refused_calls: 0, forgotten_turns: 0, ended: "cut_short", error: null, notes: [] };
     this.calls = new ModelCalls(harness, () => this.result.refused_calls++);
   }
 

@@ -1,4 +1,3 @@
-import { checkAgainstSchema } from "../../../analysis/schema/peer-schema.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import { clip } from "../../../base/wording.ts";
 import { isObject, type JsonObject, parseJson } from "../../../json/value.ts";
@@ -51,7 +50,7 @@ export class ModelCalls {
     const tool = tools.get(name);
     if (!tool) return this.refuse(`You have no such tool.${didYouMean(clip(name, 200), tools.keys())}`);
     if (!args) return this.refuse("The arguments must be a JSON object.");
-    const deliberate = checkAgainstSchema(tool.inputSchema, args).fit === "no";
+    const deliberate = harness.evidence.analysis.schemas.check(tool.inputSchema, args).fit === "no";
     const call = { tool: name, args: JSON.stringify(args), deliberate };
     // Written back, a mask would replace the secret that it stands for.
     if (holdsMask(call.args)) return this.refuse("A redacted value cannot be sent.");
