@@ -3,12 +3,12 @@ import { text } from "node:stream/consumers";
 import { messageOf, UsageError } from "../base/errors.ts";
 import type { ReplySink } from "../jobs/reply-stream.ts";
 import type { TalkResult } from "../jobs/talk-result.ts";
-import { printableJson } from "../json/printable.ts";
 import { renderEntry } from "../render/entry-line.ts";
 import { inertLine } from "../render/terminal-text.ts";
 import type { RunSink } from "../session/options.ts";
 import type { RunFlags } from "./flags.ts";
 import { note, print, printToStderr } from "./output.ts";
+import { printJson } from "./print-json.ts";
 import type { ReplyPrinter } from "./reply-printer.ts";
 
 export async function runSink({ verbose, permission }: RunFlags): Promise<RunSink> {
@@ -35,7 +35,8 @@ export function mirror(verbose: boolean | undefined, label = ""): RunSink {
 
 /** Prints a run's result and sets the exit code. `answered` are the statuses that answer the user's question. */
 export function conclude(result: TalkResult, flags: RunFlags, render: () => string, answered = ["ok"]): void {
-  print(flags.json ? printableJson(result) : render());
+  if (flags.json) printJson(result);
+  else print(render());
   const ourFault = result.close_reason === "bad_usage" || result.close_reason === "recording_failed";
   const passed = flags.strict ? result.ok : answered.includes(result.status);
   process.exitCode ??= ourFault ? 2 : passed ? 0 : 1;

@@ -5,8 +5,6 @@ import { childSpans, eachNumber, type Path, rewrite } from "./spans.ts";
 import { readUserText } from "./user-text.ts";
 import { type Json, parseJson } from "./value.ts";
 
-export { readUserText };
-
 const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
 const BETWEEN_LINES = /\}[\r\n](?=\s*\{)/;
 

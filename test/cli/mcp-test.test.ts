@@ -169,6 +169,7 @@ test("server-everything: media, roots, elicitation and sampling", async ({ box }
   expect(run.error).toBe(null);
   expect(run.tool_runs[0].media).toEqual([path.join("media", "1-get-tiny-image-1.png")]);
   expect(fs.readFileSync(box.path(run.tool_runs[0].media[0]), "latin1").slice(1, 4)).toBe("PNG");
+  expect(fs.statSync(box.path(run.tool_runs[0].media[0])).mode & 0o777).toBe(0o600);
 });
 
 test("input_required is answered with the same state under a new id", async ({ box }) => {

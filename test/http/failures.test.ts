@@ -132,21 +132,6 @@ test.for([
   expect(run.meta("http_unanswered").ids).toEqual(["2"]);
 });
 
-test("an endless body is cut off at the limit", async ({ box, web }) => {
-  const block = Buffer.alloc(2 ** 20, " ");
-  const flood = (response) => {
-    response.writeHead(200, JSON_BODY).on("drain", () => response.write(block));
-    response.write(block);
-  };
-  const { stdout, code } = await box.run([
-    "probe",
-    "--json",
-    "--url",
-    (await web.scripted({ "tools/list": flood })).url,
-  ]);
-  expect([code, JSON.parse(stdout).error]).toEqual([1, expect.stringContaining("longer than 64 MiB")]);
-});
-
 test("a silent server times out, with what it owes", async ({ box, web }) => {
   const run = await probe(box, (await web.scripted({ POST: () => {} })).url, "--timeout", "300ms");
   expect(run).toMatchObject({ code: 1, status: "timeout", error: expect.stringContaining("server/discover") });

@@ -1,3 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { PeerSchemas } from "../../analysis/schema/peer-schema.ts";
+import { unlessAborted } from "../../base/race.ts";
 import { clip } from "../../base/wording.ts";
 import type { Failure } from "../../flows/judge.ts";
 import { asObject, type JsonObject } from "../../json/value.ts";
@@ -15,11 +18,11 @@ export interface PlannedCall {
 }
 
 /** A call with arguments made from the tool's schema, and one with invalid ones; or else why there can be none. */
-export function plannedCalls(tool: Tool): PlannedCall[] | string {
+export function plannedCalls(tool: Tool, schemas = new PeerSchemas()): PlannedCall[] | string {
   if (asObject(tool.execution).taskSupport === "required") return "it runs only as a task";
-  const valid = generatedArguments(tool.inputSchema);
+  const valid = generatedArguments(tool.inputSchema, schemas);
   if (typeof valid === "string") return valid;
-  const invalid = invalidArguments(tool.inputSchema, valid);
+  const invalid = invalidArguments(tool.inputSchema, valid, schemas);
   return [{ args: valid, deliberate: false }, ...(invalid ? [{ args: invalid, deliberate: true }] : [])];
 }
 
@@ -29,13 +32,19 @@ export async function callEachTool(
   isAllowed: (tool: Tool) => boolean,
   listener: CallListener,
 ): Promise<void> {
-  const skip = ({ name }: Tool, reason: string): void => listener.skipped({ name: session.run.mask(name), reason });
+  const { run } = session;
+  const skip = ({ name }: Tool, reason: string): void => listener.skipped({ name: run.mask(name), reason });
   const waiting = tools.toReversed();
   try {
     for (let tool = waiting.pop(); tool; tool = waiting.pop()) {
-      const plan = isAllowed(tool) ? plannedCalls(tool) : "not marked read-only, nor matched by --allow";
-      if (typeof plan === "string") skip(tool, plan);
-      else for (const call of plan) await make(session, tool, call, listener);
+      const plan = isAllowed(tool)
+        ? plannedCalls(tool, run.analysis.schemas)
+        : "not marked read-only, nor matched by --allow";
+      if (typeof plan === "string") {
+        skip(tool, plan);
+        // Planning takes time too, and a row of skipped tools must not hold off --timeout or Ctrl-C.
+        await unlessAborted(nextTurn(), run.stopped);
+      } else for (const call of plan) await make(session, tool, call, listener);
     }
   } finally {
     for (const tool of waiting.reverse()) skip(tool, RUN_ENDED);

@@ -1,5 +1,5 @@
 import { sample } from "openapi-sampler";
-import { checkAgainstSchema } from "../../analysis/schema/peer-schema.ts";
+import type { PeerSchemas } from "../../analysis/schema/peer-schema.ts";
 import { codeOf } from "../../base/errors.ts";
 import { withTimeLimit } from "../../base/time-limit.ts";
 import { formatSize } from "../../base/wording.ts";
@@ -16,13 +16,13 @@ const WRONG_VALUES = [{ wiredbg: "invalid" }, [[null]]];
 const MAX_PROPERTIES_TRIED = 20;
 
 /** The required arguments of a tool, from its schema's examples, defaults and limits; or else why there are none. */
-export function generatedArguments(schema: unknown): JsonObject | string {
-  const args = sampled(schema, true);
+export function generatedArguments(schema: unknown, schemas: PeerSchemas): JsonObject | string {
+  const args = sampled(schema, schemas, true);
   // Text made from a pattern ignores the other limits, and a plain word often fits them all.
-  return args === MISFIT ? sampled(schema, false) : args;
+  return args === MISFIT ? sampled(schema, schemas, false) : args;
 }
 
-function sampled(schema: unknown, enablePatterns: boolean): JsonObject | string {
+function sampled(schema: unknown, schemas: PeerSchemas, enablePatterns: boolean): JsonObject | string {
   const make = (): string => {
     const root = steered(asObject(schema)) as JsonObject;
     return JSON.stringify(sample(root, { skipNonRequired: true, quiet: true, enablePatterns }, root));
@@ -32,18 +32,18 @@ function sampled(schema: unknown, enablePatterns: boolean): JsonObject | string 
     if (text.length > MAX_LENGTH) return TOO_LARGE;
     // The library's address is a real router's. This one is reserved for examples.
     const args = asObject(JSON.parse(text.replaceAll("192.168.0.1", "192.0.2.1")));
-    return checkAgainstSchema(schema, args).fit === "no" ? MISFIT : args;
+    return schemas.check(schema, args).fit === "no" ? MISFIT : args;
   } catch (error) {
     return error instanceof RangeError || codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? TOO_LARGE : MISFIT;
   }
 }
 
 /** `valid` with one thing wrong; undefined for a schema that takes anything. */
-export function invalidArguments(schema: unknown, valid: JsonObject): JsonObject | undefined {
+export function invalidArguments(schema: unknown, valid: JsonObject, schemas: PeerSchemas): JsonObject | undefined {
   const { properties, required } = asObject(schema);
   const names = [...new Set([...stringsIn(required), ...Object.keys(asObject(properties))])];
   const mistyped = names
     .slice(0, MAX_PROPERTIES_TRIED)
     .flatMap((name) => WRONG_VALUES.map((value) => ({ ...valid, [name]: value })));
-  return [...mistyped, {}].find((args) => checkAgainstSchema(schema, args).fit === "no");
+  return [...mistyped, {}].find((args) => schemas.check(schema, args).fit === "no");
 }

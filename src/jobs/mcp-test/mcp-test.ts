@@ -65,7 +65,7 @@ export async function mcpTest(
         tool_runs.push(call);
         try {
           if (reply && options.saveMedia !== undefined) {
-            call.media = saveMedia(options.saveMedia, `${tool_runs.length}-${call.name}`, reply.wire);
+            call.media = saveMedia(options.saveMedia, `${tool_runs.length}-${call.name}`, reply.wire, sink.note);
           }
         } catch (error) {
           run.giveUp((error as UsageError).message, { usage: true, hint: "Give --save-media another folder." });
