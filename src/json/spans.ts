@@ -157,6 +157,18 @@ export function nestsDeeperThan(source: string, limit: number): boolean {
   return false;
 }
 
+/** Counts objects, arrays, strings and keys. It too takes any text. */
+export function hasMorePartsThan(source: string, limit: number): boolean {
+  if (source.length <= 2 * limit) return false;
+  let parts = 0;
+  for (let at = 0; at < source.length && parts <= limit; at++) {
+    const code = source.charCodeAt(at);
+    if (code === QUOTE) at = stringEnd(source, at) - 1;
+    if (code === QUOTE || opens(code)) parts++;
+  }
+  return parts > limit;
+}
+
 function countUpTo(most: number, character: string, text: string): number {
   let count = 0;
   for (let at = text.indexOf(character); at >= 0 && count < most; at = text.indexOf(character, at + 1)) count++;

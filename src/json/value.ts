@@ -1,7 +1,9 @@
-import { nestsDeeperThan } from "./spans.ts";
+import { hasMorePartsThan, nestsDeeperThan } from "./spans.ts";
 
 /** No value that `parseJson` gives nests deeper, so code may recurse over one. */
 export const MAX_DEPTH = 500;
+/** Once parsed, a part can take thirty times the memory of its text. */
+const MAX_PARTS = 5e6;
 
 export type JsonObject = Record<string, unknown>;
 
@@ -15,13 +17,20 @@ export function nestsTooDeep(source: string): boolean {
   return nestsDeeperThan(source, MAX_DEPTH);
 }
 
-/** Undefined for text that is not JSON, or nests too deep. */
+/** The limit that keeps a text from being parsed, worded to follow "it". */
+export function pastLimit(source: string): string | undefined {
+  if (nestsTooDeep(source)) return `nests past the limit of ${MAX_DEPTH} levels`;
+  if (!hasMorePartsThan(source, MAX_PARTS)) return undefined;
+  return `holds more than the limit of ${MAX_PARTS / 1e6} million objects, arrays and strings`;
+}
+
+/** Undefined for text that is not JSON, or is past a limit. */
 export function parseJson(source: string): Json | undefined {
   return parseToDepth(source, MAX_DEPTH);
 }
 
 export function parseToDepth(source: string, depth: number): Json | undefined {
-  if (nestsDeeperThan(source, depth)) return undefined;
+  if (nestsDeeperThan(source, depth) || hasMorePartsThan(source, MAX_PARTS)) return undefined;
   try {
     return { value: JSON.parse(source), source };
   } catch {

@@ -1,7 +1,7 @@
 import { UsageError } from "../base/errors.ts";
 import { type Block, LineFramer } from "../framer/line-framer.ts";
 import { type Line, splitLines } from "../framer/split-lines.ts";
-import { type JsonObject, MAX_DEPTH, nestsTooDeep } from "../json/value.ts";
+import { type JsonObject, pastLimit } from "../json/value.ts";
 import type { Entry } from "./entry.ts";
 import { chunksOf } from "./reading/chunks.ts";
 import { EntryDecoder } from "./reading/entry-decoder.ts";
@@ -101,7 +101,8 @@ class LineReader {
 
   private whySkipped({ text, eol }: Line): string | undefined {
     if (text.trim() === "") return undefined;
-    if (nestsTooDeep(text)) return `it nests past the limit of ${MAX_DEPTH} levels`;
+    const excess = pastLimit(text);
+    if (excess) return `it ${excess}`;
     if (eol !== "none" || !text.startsWith("{")) return "not an entry";
     // A live writer may be in the middle of that line.
     return writerState(this.start, this.file) === "alive" ? undefined : "torn: its writer was cut off";

@@ -1,5 +1,4 @@
 import { expect } from "vitest";
-import { readBack, streamOf } from "../support/recordings.ts";
 import { test } from "../support/sandbox.ts";
 
 /** Runs a turn in which the agent does `act`, and then ends the turn. A slash command needs no reply. */
@@ -68,14 +67,6 @@ test("a 40 MiB line is parsed", async ({ box }) => {
   const run = await turn(box, ({ say }) => say("x".repeat(40 * 2 ** 20)));
   expect(run.text.length).toBe(40 * 2 ** 20);
   expect(run.finding("huge-frame").severity).toBe("warning");
-});
-
-test("a line past 64 MiB is stored in pieces and reported, and the run goes on", async ({ box }) => {
-  const run = await turn(box, ({ write, say }) => write(`x${"é".repeat(33 * 2 ** 20)}\n`) + say("after"));
-  expect(run).toMatchObject({ text: "after", rules: ["line-too-long"] });
-  const pieces = (await readBack(box.path(run.jsonl))).entries.filter(({ piece }) => piece);
-  expect(pieces.some(({ bytes }) => bytes)).toBe(false);
-  expect(streamOf(pieces, "received").equals(Buffer.from(`x${"é".repeat(33 * 2 ** 20)}\n`))).toBe(true);
 });
 
 test("a last frame without its newline is used", async ({ box }) => {

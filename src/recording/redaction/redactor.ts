@@ -50,10 +50,6 @@ export class Redactor {
     return this.unanchored.length > 0 || this.keyBlock.open || this.scanner.hasAny(text);
   }
 
-  nextSuspect(bytes: Buffer, from: number): number {
-    return this.isSuspect(bytes.toString("utf8", from)) ? from : -1;
-  }
-
   maskText(text: string): string {
     return splice(text, merge(this.findSecrets(text), text));
   }
