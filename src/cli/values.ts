@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from "commander";
 import parseDuration from "parse-duration";
 import { RawJson } from "../json/stringify.ts";
-import { isObject, MAX_DEPTH, nestsTooDeep, parseJson } from "../json/value.ts";
+import { isObject, parseJson, pastLimit } from "../json/value.ts";
 
 // The most that a timer can hold.
 const MAX_DURATION_MS = 24 * 24 * 3_600_000;
@@ -57,7 +57,8 @@ export function jsonValue(text: string): RawJson {
 }
 
 function parsed(text: string, kind: string): unknown {
-  if (nestsTooDeep(text)) throw new InvalidArgumentError(`It nests deeper than ${MAX_DEPTH} levels.`);
+  const excess = pastLimit(text);
+  if (excess) throw new InvalidArgumentError(`It ${excess}.`);
   const json = parseJson(text);
   // Windows' shells take the quotes out of an argument, unless they are escaped.
   const unquoted = text.includes(":") && !text.includes('"') ? " Did the shell take its double quotes?" : "";

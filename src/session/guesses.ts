@@ -4,7 +4,7 @@ import { UsageError } from "../base/errors.ts";
 import { asObject, stringsIn } from "../json/value.ts";
 import { HANDSHAKE_REVISIONS, isStateless, MCP_REVISIONS, openingCall, STATELESS_REVISION } from "../mcp/revisions.ts";
 import type { Connection } from "../wire/connection.ts";
-import { ERROR_CODES, errorOf, type Message, resultOf } from "../wire/message.ts";
+import { type Call, ERROR_CODES, errorOf, type Message, resultOf } from "../wire/message.ts";
 import type { RunOptions } from "./options.ts";
 
 /** One way to open a connection, tried on a child of its own. */
@@ -43,14 +43,17 @@ export function guessesFor({ protocol, protocolVersion }: Pick<RunOptions, "prot
   return guesses.filter(({ offer }) => deliberate || offer.protocol === protocol);
 }
 
+export function callToOffer(offer: Dialect, { fs, clientCapabilities }: RunOptions): Call {
+  return offer.protocol === "acp"
+    ? { method: "initialize", params: initializeParams(offer.version, fs, clientCapabilities) }
+    : openingCall(offer.version, clientCapabilities);
+}
+
 /** Makes a guess's offer, and for MCP the further offers that a refusal points to. */
 export async function tryGuess(connection: Connection, guess: Guess, options: RunOptions): Promise<Outcome> {
   const offered = new Set<string | number>();
   for (let offer: Dialect | undefined = guess.offer; offer; ) {
-    const call =
-      offer.protocol === "acp"
-        ? { method: "initialize", params: initializeParams(offer.version, options.fs, options.clientCapabilities) }
-        : openingCall(offer.version, options.clientCapabilities);
+    const call = callToOffer(offer, options);
     // The `initialize` after a refused discovery is the real handshake.
     const deliberate = guess.deliberate && (offered.size === 0 || call.method !== "initialize");
     offered.add(offer.version);

@@ -1,7 +1,7 @@
 // What a peer can do that is past wiredbg's limits, and that no wait would mend.
 import { formatSize } from "../base/wording.ts";
 import { MAX_LINE_BYTES } from "../framer/line-framer.ts";
-import { MAX_DEPTH, nestsTooDeep } from "../json/value.ts";
+import { pastLimit } from "../json/value.ts";
 import type { Entry } from "../recording/entry.ts";
 import type { Connection } from "../wire/connection.ts";
 
@@ -22,17 +22,12 @@ export function overloadIn(received: Entry[], connection: Connection | undefined
       hint: "Have it read the answers to its requests.",
     };
   }
-  const answer = received.find(isUnparsedAnswer);
-  if (!answer) return undefined;
-  const excess = answer.piece
-    ? `is longer than ${formatSize(MAX_LINE_BYTES)}`
-    : `nests deeper than ${MAX_DEPTH} levels`;
-  return {
-    message: `The answer on line ${answer.line} ${excess}, which is wiredbg's limit. It is recorded, but not parsed.`,
-    hint: "Have the peer send less at once.",
-  };
-}
-
-function isUnparsedAnswer({ json, text = "", piece }: Entry): boolean {
-  return !json && RESPONSE_START.test(text) && (piece || nestsTooDeep(text));
+  for (const { json, text = "", piece, line } of received) {
+    if (json || !RESPONSE_START.test(text)) continue;
+    const excess = piece ? `is longer than the limit of ${formatSize(MAX_LINE_BYTES)}` : pastLimit(text);
+    if (!excess) continue;
+    const message = `The answer on line ${line} ${excess}. It is recorded, but not parsed.`;
+    return { message, hint: "Have the peer send less at once." };
+  }
+  return undefined;
 }

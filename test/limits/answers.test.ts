@@ -12,8 +12,8 @@ const answering = (box, result) =>
   );
 
 test.for([
-  [{ open: "[", close: "]", times: 1e6 }, "nests deeper than 500 levels"],
-  [{ open: `"${"x".repeat(1021)}",`, close: "", times: 66 * 1024 }, "is longer than 64 MiB"],
+  [{ open: "[", close: "]", times: 1e6 }, "nests past the limit of 500 levels"],
+  [{ open: `"${"x".repeat(1021)}",`, close: "", times: 66 * 1024 }, "is longer than the limit of 64 MiB"],
 ])("an answer past a limit ends the run at once: %#", async ([result, limit], { box }) => {
   const run = await box.run(["prompt", "--json", "--prompt", "x", "--", ...answering(box, result)], { capMb: 500 });
   expect([run.code, JSON.parse(run.stdout).error]).toEqual([1, expect.stringContaining(limit)]);
@@ -21,7 +21,7 @@ test.for([
 
 test("JSON in a flag has the same limit on nesting", async ({ box }) => {
   const run = await box.run(["send", "demo-mcp", "--method", "ping", "--params", "[".repeat(501) + "]".repeat(501)]);
-  expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("nests deeper than 500 levels") });
+  expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("nests past the limit of 500 levels") });
 });
 
 test("a peer that asks without end, and reads no answer, is refused", async ({ box }) => {
