@@ -18,9 +18,8 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 export function fill<T extends Element>(node: T, ...children: Child[]): T {
-  node.replaceChildren(
-    ...children.flatMap((child) => (typeof child === "string" ? spellOutControls(child) : child || [])),
-  );
+  node.replaceChildren();
+  for (const child of children) if (child) node.append(typeof child === "string" ? spellOutControls(child) : child);
   return node;
 }
 

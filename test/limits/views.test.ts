@@ -15,6 +15,12 @@ test("a pattern that backtracks is refused", async ({ box }) => {
   });
 });
 
+test("a row shows the start of a huge text", async ({ box }) => {
+  box.write("run.jsonl", agentRun([chunk("x".repeat(4_000_100))]));
+  const { stdout } = await box.run(["show", "run.jsonl", "--method", "*_chunk"], { capMb: 200 });
+  expect(/x+…/.exec(stdout)[0]).toHaveLength(4_000_001);
+});
+
 test("a huge batch is one row, and a page holds only so many members", async ({ box }) => {
   box.write("one.jsonl", recording([batchOf(10_001)]));
   expect((await box.run(["show", "one.jsonl"], { capMb: 200 })).stdout.match(/ <- /g)).toHaveLength(1);

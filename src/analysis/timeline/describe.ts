@@ -1,7 +1,7 @@
 import { updateIn } from "../../acp/updates.ts";
+import { clip } from "../../base/wording.ts";
 import { asString } from "../../json/value.ts";
-import type { Direction } from "../../recording/entry.ts";
-import { roundMs } from "../../recording/entry.ts";
+import { type Direction, roundMs } from "../../recording/entry.ts";
 import { errorOf, idOf, paramsOf, resultOf } from "../../wire/message.ts";
 import type { Finding } from "../findings.ts";
 import type { Row, RowKind } from "./row.ts";
@@ -32,6 +32,9 @@ export interface Step {
   text: string;
   findings?: readonly Finding[];
 }
+
+/** In characters. Laid out for a terminal, text can grow twentyfold. */
+export const MAX_TEXT_LENGTH = 4e6;
 
 const FAILURE_EVENTS = new Set<unknown>(["timeout", "spawn_error", "failure", "oversize", "http_error"]);
 const SUBJECT_KEYS = new Map([
@@ -90,7 +93,7 @@ export function describeRow(row: Row, limit: number): Step {
     latency_ms: request && roundMs(t - request.t),
     chunks: run?.entries.length,
     last_line: run?.entries.at(-1)?.line,
-    text: run ? run.text.toWellFormed() : summaryOf(row, limit),
+    text: run ? clip(run.text, MAX_TEXT_LENGTH).toWellFormed() : summaryOf(row, limit),
     findings: findings.length > 0 ? findings : undefined,
   };
 }

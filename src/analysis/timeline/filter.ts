@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import { messageOf, UsageError } from "../../base/errors.ts";
+import { Recent } from "../../base/recent.ts";
 import { decodeEscapes } from "../../json/escapes.ts";
 import type { Direction, Entry } from "../../recording/entry.ts";
 import type { Message } from "../../wire/message.ts";
@@ -19,7 +20,7 @@ export interface Filters {
 
 export function rowFilter({ method, direction, conn, grep, errors }: Filters): (row: Row) => boolean {
   if (method?.includes("")) throw new UsageError("--method is empty.");
-  const isWanted = method?.length ? picomatch(method, { bash: true, dot: true }) : undefined;
+  const isWanted = method?.length ? globTest(method) : undefined;
   const pattern = grep === undefined ? undefined : compile(grep);
   return (row) =>
     (!direction?.length || direction.includes(row.entry.direction)) &&
@@ -34,6 +35,13 @@ export function timelineFilter(filters: Filters): (row: Row) => boolean {
   const passes = rowFilter(filters);
   const asked = filters.method?.length || filters.direction?.length || filters.grep !== undefined;
   return asked ? passes : (row) => !isRoutine(row) && passes(row);
+}
+
+/** A recording has few names, each many times. */
+function globTest(globs: string[]): (name: string) => boolean {
+  const matches = picomatch(globs, { bash: true, dot: true });
+  const known = new Recent<string, boolean>(100);
+  return (name) => known.get(name) ?? known.set(name, matches(name));
 }
 
 function compile(grep: string): RegExp {

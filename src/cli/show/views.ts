@@ -1,5 +1,5 @@
 import type { Finding } from "../../analysis/findings.ts";
-import { describeRow } from "../../analysis/timeline/describe.ts";
+import { describeRow, MAX_TEXT_LENGTH } from "../../analysis/timeline/describe.ts";
 import { type Filters, rowFilter, timelineFilter } from "../../analysis/timeline/filter.ts";
 import type { Row } from "../../analysis/timeline/row.ts";
 import { Transcript } from "../../analysis/timeline/transcript.ts";
@@ -49,7 +49,7 @@ function timelineView(flags: ShowFlags, write: Write): View {
     keep: timelineFilter(flags),
     row(row) {
       rows++;
-      write(text.step(describeRow(row, row.kind === "stderr" ? Number.POSITIVE_INFINITY : SUMMARY_LENGTH)));
+      write(text.step(describeRow(row, row.kind === "stderr" ? MAX_TEXT_LENGTH : SUMMARY_LENGTH)));
     },
     end(lateFindings) {
       const shown = narrowed ? [] : lateFindings.filter(({ severity }) => !flags.errors || severity !== "info");

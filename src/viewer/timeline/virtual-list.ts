@@ -2,7 +2,7 @@ import { element } from "../dom.ts";
 
 // The same as --row in the styles.
 const ROW_HEIGHT = 24;
-const OVERSCAN = 10;
+const OVERSCAN = 4;
 
 /** Shows any number of rows of one height by building only those in view. */
 export class VirtualList<T> {
