@@ -5,7 +5,7 @@ import { messageOf, UsageError } from "../../base/errors.ts";
 
 // Small enough for the cache, and for V8 not to give each decoded chunk pages of its own.
 const CHUNK_BYTES = 2 ** 16;
-const CHUNKS_PER_TURN = 64;
+const CHUNKS_PER_TURN = 8;
 const POLL_MS = 50;
 
 export interface Following {

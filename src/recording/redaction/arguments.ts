@@ -1,15 +1,16 @@
 // Secrets in the words of a command.
-import { holdsCredential, NAME_PARTS, setsSecret } from "./names.ts";
+import { holdsCredential, mayHoldSecretName, setsSecret } from "./names.ts";
 import type { Secret } from "./secret.ts";
 
 const SHELL_WORD = /(?:"[^"]{0,4096}"|'[^']{0,4096}'|[^\s"';&|]){1,8192}/g;
 const MAX_SHELL_DEPTH = 2;
-// Most commands name no secret and no user, and need not be taken apart.
-const TELLING = new RegExp([...NAME_PARTS.anywhere, ...NAME_PARTS.last, "key", "-u"].join("|"), "i");
+
+/** Most commands name no secret and no user, and need not be taken apart. */
+const isTelling = (word = ""): boolean => mayHoldSecretName(word) || word.includes("-u");
 
 /** `previous` is the word before, which may be its flag. Without one, `word` may be a whole command line. */
 export function findInArgument(word: string, previous?: string, depth = 0): Secret[] {
-  if (!TELLING.test(word) && !TELLING.test(previous ?? "")) return [];
+  if (!isTelling(word) && !isTelling(previous)) return [];
   const isCommandLine = (previous === undefined || /^-\w*c$/.test(previous)) && /^[^-].*\s/s.test(word);
   if (isCommandLine && depth < MAX_SHELL_DEPTH) return findInCommandLine(word, depth + 1);
   const [, flag, variable, assigned = ""] = /^(?:--?([\w.-]{1,64})|([A-Z_][A-Z0-9_]{0,64}))=(.*)$/s.exec(word) ?? [];

@@ -27,6 +27,13 @@ export const NAME_PARTS = {
   last: ["pass", "pwd", "pat", "auth", "bearer", "dsn", "sig", "signature"],
 };
 
+const NAME_PART = new RegExp([...NAME_PARTS.anywhere, ...NAME_PARTS.last, "key"].join("|"), "i");
+
+/** A quick look, for text that would be dear to take apart. */
+export function mayHoldSecretName(text: string): boolean {
+  return NAME_PART.test(text);
+}
+
 /** For JSON members, where `key` or `signature` is usually plain data: only names that leave no doubt. */
 export function holdsCredential(name: string, value: string): boolean {
   if (TOKEN.test(name)) return value.length >= MIN_SECRET_LENGTH && !BOOKKEEPING_TOKEN.test(name);
@@ -35,7 +42,7 @@ export function holdsCredential(name: string, value: string): boolean {
 
 /** For variables, flags, headers and query parameters, where `KEY` does mean a key. A path is never one. */
 export function setsSecret(name: string, value: string): boolean {
-  if (value === "" || SWITCH.test(value) || REFERENCE.test(value)) return false;
+  if (value === "" || !mayHoldSecretName(name) || SWITCH.test(value) || REFERENCE.test(value)) return false;
   if (PATH.test(value) && !BASE64.test(value)) return false;
   if (holdsCredential(name, value)) return true;
   const words = name

@@ -1,11 +1,13 @@
 import { decodeString, eachString, type Path, type Span } from "../../json/spans.ts";
-import { asObject } from "../../json/value.ts";
+import { asObject, type Json } from "../../json/value.ts";
 import { findInArgument } from "./arguments.ts";
 import { holdsCredential, setsSecret } from "./names.ts";
 import type { Secret } from "./secret.ts";
 
-/** Anchors for the places below that no detector's anchor covers, and for ASCII written as escapes.
- * Go's writer escapes every `&`, `<` and `>`, which no anchor holds. */
+/**
+ * Anchors for the places below that no detector's anchor covers, and for ASCII that is written as an escape.
+ * No anchor holds `&`, `<` or `>`, which Go always escapes.
+ */
 export const PLACE_ANCHORS: { text: string; confirm?: RegExp }[] = [
   ...['"env"', '"headers"', '"args"', '"command"', '"authenticate"', "auth/login", "auth\\/login"].map((text) => ({
     text,
@@ -13,49 +15,37 @@ export const PLACE_ANCHORS: { text: string; confirm?: RegExp }[] = [
   { text: "\\u00", confirm: /\\u00(?!26|3c|3e)[2-7]/iy },
 ];
 
-/** A string value of a frame, with the secrets that its place gives away. */
-export interface Field extends Span {
-  text: string;
-  secrets: Secret[];
-}
-
-const AUTH_METHODS = new Set<unknown>(["authenticate", "auth/login"]);
-const PROTOCOL_CARRIERS = new Set<unknown>(["mcpServers", "authMethods"]);
-const ENVELOPE = new Set<unknown>(["jsonrpc", "method", "id"]);
+// Lists, since a set would have to hash each key that is cut from a frame.
+const AUTH_METHODS: unknown[] = ["authenticate", "auth/login"];
+const PROTOCOL_CARRIERS: unknown[] = ["mcpServers", "authMethods"];
+const ENVELOPE: unknown[] = ["jsonrpc", "method", "id"];
 // What ties frames together. With a mask there, the recording could no longer be followed.
-const LINKS = new Set<unknown>([
-  "progressToken",
-  "sessionId",
-  "toolCallId",
-  "messageId",
-  "sessionUpdate",
-  "stopReason",
-]);
+const LINKS: unknown[] = ["progressToken", "sessionId", "toolCallId", "messageId", "sessionUpdate", "stopReason"];
 const PLAIN_HEADER =
   /^(?:accept(?:-\w+)?|content-\w+|transfer-encoding|connection|cache-control|pragma|host|origin|user-agent|sec-fetch-\w+|last-event-id|mcp-(?:method|name|session-id|protocol-version))$/;
 // As deep as params.update.toolCallId. Below that, the same names are a tool's data.
 const LINK_DEPTH = 3;
 const MAX_NAME_LENGTH = 128;
 
-/** Every string of a frame that may be masked. */
-export function fieldsOf(source: string, value: unknown): Field[] {
-  const fields: Field[] = [];
+/** Visits each string of a frame that may be masked, with the secrets that its place gives away. */
+export function eachField({ source, value }: Json, visit: (span: Span, text: string, secrets: Secret[]) => void): void {
+  let last: string | undefined;
   const outer = Array.isArray(value) ? 1 : 0;
   eachString(source, (span, path) => {
     const key = path[path.length - 1];
     const depth = path.length - outer;
-    if ((depth === 1 && ENVELOPE.has(key)) || (depth <= LINK_DEPTH && LINKS.has(key))) return;
+    if ((depth === 1 && ENVELOPE.includes(key)) || (depth <= LINK_DEPTH && LINKS.includes(key))) return;
     const text = decodeString(source, span);
     const member = memberOf(path);
-    const previous = typeof key === "number" && key > 0 ? fields.at(-1)?.text : undefined;
+    const previous = typeof key === "number" && key > 0 ? last : undefined;
     const secrets = member === "args" || member === "command" ? findInArgument(text, previous) : [];
     const { method } = asObject(outer ? valueAt(value, path.slice(0, 1)) : value);
-    const inAuthRequest = AUTH_METHODS.has(method) && path[outer] === "params" && key !== "methodId";
+    const inAuthRequest = AUTH_METHODS.includes(method) && path[outer] === "params" && key !== "methodId";
     const whole = inAuthRequest ? carried(nameOf(key), text) : wholeSecret(path, nameOf(member), text, value);
     if (whole && text !== "") secrets.push({ start: 0, end: text.length, ...whole });
-    fields.push({ start: span.start, end: span.end, text, secrets });
+    last = text;
+    visit(span, text, secrets);
   });
-  return fields;
 }
 
 const isVariables = (key: unknown): boolean => key === "env" || key === "headers";
@@ -84,7 +74,7 @@ function wholeSecret(path: Readonly<Path>, key: string, text: string, root: unkn
   if (path[0] === "headers" && isHttpRequest(root)) return isPlainHeader(key, text) ? undefined : carried(key, text);
   // Outside the protocols' own lists, `headers` may be a tool's argument or a property in a schema.
   const variable = isVariables(memberOf(path, 1));
-  if (variable && (PROTOCOL_CARRIERS.has(memberOf(path, 3)) || setsSecret(key, text))) return carried(key, text);
+  if (variable && (PROTOCOL_CARRIERS.includes(memberOf(path, 3)) || setsSecret(key, text))) return carried(key, text);
   return holdsCredential(key, text) ? { name: key, found: "text" } : undefined;
 }
 

@@ -6,7 +6,7 @@ import { findInArgument, findInPairs } from "./arguments.ts";
 import { DETECTORS, type Detector, OPEN_TOKEN } from "./detectors.ts";
 import { KeyBlock } from "./key-block.ts";
 import { MIN_SECRET_LENGTH, readsAsCode, setsSecret } from "./names.ts";
-import { fieldsOf, PLACE_ANCHORS } from "./places.ts";
+import { eachField, PLACE_ANCHORS } from "./places.ts";
 import { holdsMask, maskFor, merge, type Secret, splice } from "./secret.ts";
 import { spellingsOf } from "./spellings.ts";
 
@@ -73,23 +73,22 @@ export class Redactor {
   }
 
   /** Changes only characters inside string values, so the result is JSON of the same shape. */
-  maskJson({ source, value }: Json): string {
-    const fields = fieldsOf(source, value);
+  maskJson(json: Json): string {
+    const { source } = json;
     const knownBefore = this.known.size;
-    for (const { text, secrets } of fields) this.learnFrom(text, this.detect(text, secrets));
     const masks: Secret[] = [];
-    for (const { start, end, text, secrets } of fields) {
-      // A secret learned late in the frame may stand earlier in it too.
-      if (this.known.size > knownBefore) this.detect(text, secrets);
-      if (secrets.length === 0) continue;
-      const inSource = sourceOffsets(source.slice(start, end));
+    eachField(json, ({ start, end }, text, secrets) => {
+      if (this.detect(text, secrets).length === 0) return;
+      this.learnFrom(text, secrets);
+      const inLiteral = sourceOffsets(source.slice(start, end));
       for (const mask of merge(secrets, text)) {
-        mask.start = start + inSource(mask.start);
-        mask.end = start + inSource(mask.end);
+        mask.start = start + inLiteral(mask.start);
+        mask.end = start + inLiteral(mask.end);
         masks.push(mask);
       }
-    }
-    return splice(source, masks);
+    });
+    // A secret learned late in the frame may stand earlier in it too.
+    return this.known.size > knownBefore ? this.maskJson(json) : splice(source, masks);
   }
 
   /** Every secret in `text`, in no order and perhaps overlapping. Only those that end by `complete` are learned. */
