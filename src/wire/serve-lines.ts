@@ -4,7 +4,7 @@ import { type Block, LineFramer, MAX_LINE_BYTES } from "../framer/line-framer.ts
 import { splitLines } from "../framer/split-lines.ts";
 import { sourceAt } from "../json/spans.ts";
 import { RawJson, stringify } from "../json/stringify.ts";
-import { asArray, MAX_DEPTH, nestsTooDeep, parseJson } from "../json/value.ts";
+import { asArray, parseJson, pastLimit } from "../json/value.ts";
 import { findFrame } from "../recording/find-frame.ts";
 import { Connection } from "./connection.ts";
 import { ERROR_CODES, kindOf, messagesIn } from "./message.ts";
@@ -39,7 +39,7 @@ export function serveLines(input: Readable, output: Writable): Connection {
     else if (frame && messagesIn(frame).some(({ value }) => kindOf(value))) transport.onFrame(frame);
     else if (frame || parseJson(text))
       refuse("Not a JSON-RPC message", undefined, frame && sourceAt(frame.source, "id"));
-    else if (nestsTooDeep(text)) refuse(`The line nests deeper than ${MAX_DEPTH} levels`);
+    else if (pastLimit(text)) refuse(`The line ${pastLimit(text)}`);
     else if (text.trim() !== "") refuse("Parse error", ERROR_CODES.parse);
   };
   const take = (blocks: Block[]): void => {

@@ -26,4 +26,9 @@ export const SCENARIOS: Scenario[] = [
       { name: "wiredbg", command: [...explore, "--allow", "*", "--", ...peer("instant-server.mjs"), "200"] },
     ],
   },
+  {
+    name: "explore --no-llm: 5,000 tools, each with its own schema",
+    runs: 1,
+    contenders: [{ name: "wiredbg", command: [...explore, "--", ...peer("heavy-server.mjs"), "5000"] }],
+  },
 ];

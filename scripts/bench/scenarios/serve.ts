@@ -127,6 +127,12 @@ export const SCENARIOS: Scenario[] = [
     timed: onHandle("status"),
     times: 20,
   }),
+  row("polling a recording that grows to 200,000 entries", {
+    first: [open("small")],
+    each: [call({ noise: 20_000 })],
+    timed: onHandle("trace", { errors: true }),
+    times: 10,
+  }),
   ...readers(1000, 5),
   ...readers(1e6, 1),
 ];

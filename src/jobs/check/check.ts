@@ -50,7 +50,7 @@ export async function check(
     const opened = Promise.allSettled([opening]);
     // Two npx processes that install one package at once can corrupt its folder.
     if (!target.remote && !missingNpxPackage(run.launch)) {
-      const silence = new SilenceTrials(run, ledger, run.plan.options.protocol, opened);
+      const silence = new SilenceTrials(run, ledger, opened);
       trials = silence.verdicts;
       await silence.conduct();
     }

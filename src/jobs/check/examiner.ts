@@ -1,22 +1,22 @@
-import { initializeParams } from "../../acp/initialize.ts";
 import { callOf, type Dialect, dialectOffered, isHandshake } from "../../analysis/handshake.ts";
 import type { RawJson } from "../../json/stringify.ts";
 import { asObject, type JsonObject } from "../../json/value.ts";
 import type { List } from "../../mcp/lists.ts";
-import { openingCall } from "../../mcp/revisions.ts";
-import { describeOffer, type Outcome } from "../../session/guesses.ts";
+import { callToOffer, describeOffer, type Outcome } from "../../session/guesses.ts";
 import { completeHandshake, outcomeOf, PATIENCE_MS, type Peer } from "../../session/open-peer.ts";
 import { peerRequestHandler } from "../../session/peer-requests.ts";
 import type { Run } from "../../session/run.ts";
 import { REQUEST_LIMIT_MS } from "../../session/watchdog.ts";
 import type { Connection } from "../../wire/connection.ts";
-import { type Call, errorOf, resultOf } from "../../wire/message.ts";
+import { errorOf, resultOf } from "../../wire/message.ts";
 import type { SessionOptions } from "../prompt.ts";
 import { type Answer, Channel, type Pending, type Probe } from "./channel.ts";
 import { type Asked, type Ledger, latencyOf } from "./ledger.ts";
 import { Decided, type Era, eraOf, fail, skip } from "./verdict.ts";
 
 const ECHO_WAIT_MS = 1000;
+// It is asked for after every check, and each answer is kept.
+const MAX_ECHO_LENGTH = 2 ** 20;
 
 export const UNKNOWN_METHOD: Probe = { method: "wiredbg/no_such_method", params: {}, deliberate: true };
 
@@ -41,10 +41,6 @@ export interface Session {
   channel: Channel;
   opened: Answer;
   turns: number;
-}
-
-export function callToOffer({ protocol, version }: Dialect): Call {
-  return protocol === "acp" ? { method: "initialize", params: initializeParams(version) } : openingCall(version);
 }
 
 /** What checks work with. They share one child for as long as it lives, and only one child runs at a time. */
@@ -89,7 +85,8 @@ export class Examiner {
   /** Finds such a request. Its answer also proves that whatever was sent before it has been read. */
   async findEcho(): Promise<void> {
     let tried: [Probe, Pending][] = [];
-    const served = ([{ deliberate }, { wire }]: [Probe, Pending]): boolean => !!wire && (deliberate || !errorOf(wire));
+    const served = ([{ deliberate }, { wire }]: [Probe, Pending]): boolean =>
+      !!wire && wire.source.length <= MAX_ECHO_LENGTH && (deliberate || !errorOf(wire));
     for (const probe of this.echoCandidates()) {
       if (this.channel.peer.connection.gone) tried = [];
       await this.ready("looking for a request that it answers");
@@ -154,7 +151,7 @@ export class Examiner {
 
   private echoCandidates(): Probe[] {
     if (this.era === "mcp-stateless") return [{ method: "server/discover", params: {} }];
-    const again = { ...callToOffer(this.dialect), deliberate: true };
+    const again = { ...callToOffer(this.dialect, this.options), deliberate: true };
     if (this.era === "acp") return [UNKNOWN_METHOD, again];
     const tools = this.capabilities.tools ? [{ method: "tools/list", params: {}, deliberate: true }] : [];
     return [{ method: "ping", params: {} }, UNKNOWN_METHOD, ...tools, again];

@@ -1,14 +1,13 @@
-import type { Protocol } from "../../analysis/handshake.ts";
 import { TRANSPORTS } from "../../analysis/rules/spec-pages.ts";
 import { formatDuration } from "../../base/wording.ts";
 import { stringify } from "../../json/stringify.ts";
 import { HANDSHAKE_REVISIONS } from "../../mcp/revisions.ts";
+import { callToOffer } from "../../session/guesses.ts";
 import { PATIENCE_MS } from "../../session/open-peer.ts";
 import type { Run } from "../../session/run.ts";
 import { idOf } from "../../wire/message.ts";
 import type { StdioTransport } from "../../wire/stdio-transport.ts";
 import { slowStart } from "./checks/process.ts";
-import { callToOffer } from "./examiner.ts";
 import type { Graded } from "./grade.ts";
 import { describeStray, type Ledger } from "./ledger.ts";
 import { fail, pass, type Verdict, warn } from "./verdict.ts";
@@ -34,13 +33,15 @@ export class SilenceTrials {
   constructor(
     private readonly run: Run,
     private readonly ledger: Ledger,
-    protocol: Protocol | undefined,
     /** Settles when the handshake is over, either way. */
     private readonly opened: Promise<unknown>,
   ) {
     // Even a refusal shows that the request was read, so the protocol need not be the right one.
+    const { options } = run.plan;
+    const { protocol } = options;
     const call = callToOffer(
       protocol === "acp" ? { protocol, version: 1 } : { protocol: "mcp", version: HANDSHAKE_REVISIONS[0] },
+      options,
     );
     this.request = stringify({ jsonrpc: "2.0", id: 1, ...call });
   }

@@ -81,7 +81,7 @@ export class Harness {
         const name = caller.run.mask(tool.name);
         if (!caller.isAllowed(tool) || done.has(name)) continue;
         done.add(name);
-        const planned = plannedCalls(tool);
+        const planned = plannedCalls(tool, evidence.analysis.schemas);
         if (typeof planned === "string") this.skipped.set(name, planned);
         for (const { args, deliberate } of typeof planned === "string" ? [] : planned) {
           await this.act({ tool: tool.name, args: JSON.stringify(args), deliberate }, "harness");
