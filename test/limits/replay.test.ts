@@ -21,6 +21,19 @@ test("a long turn takes little more memory than its bytes", async ({ box }) => {
   expect([code, stdout === served.join("")]).toEqual([0, true]);
 });
 
+test("--against and to-flow keep little of a long log", async ({ box }) => {
+  const log = (index) => got({ method: "notifications/message", params: { data: `${index} ${"word ".repeat(40)}` } });
+  const [request, answer] = oneCall("{}", "{}");
+  const file = writeRecording(box, [request, ...times(200_000, log), answer]);
+  expect(await box.run(["to-flow", file], { capMb: 140 })).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("tool"),
+  });
+  const server = box.peer(({ server }) => server({ "tools/call": () => ({}) }));
+  const run = await box.run(["replay", file, "--against", "--allow", "t", "--", ...server], { capMb: 190 });
+  expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining("1 call compared") });
+});
+
 test.for(["replay", "to-flow"])("%s refuses a file past 1024 MiB without reading it", async (command, { box }) => {
   fs.truncateSync(box.write("big.jsonl", ""), 2 ** 30 + 1);
   expect(await box.run([command, "big.jsonl"], { capMb: 128 })).toMatchObject(refusal("1024 MiB"));

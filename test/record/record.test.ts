@@ -110,6 +110,23 @@ test("a child is ended when its host dies, also behind a launcher", async ({ box
   expect([isAlive(pid), metaOf(box, "exit").ended_by]).toEqual([false, "sigterm"]);
 });
 
+test("also when another child of the dead host holds its stdin open", async ({ box }) => {
+  const command = [NODE, WIREDBG, ...RECORD, ...stayer(box)];
+  const host = box.peer(({ spawn }, [program, ...args]) => {
+    const recorder = spawn(program, args);
+    const holder = spawn("/bin/sleep", ["600"], { stdio: ["ignore", recorder.stdin, "ignore"] });
+    recorder.stdout.once("data", (pid) => console.log(Number(pid), holder.pid));
+  }, command);
+  const running = spawn(host[0], host.slice(1), { cwd: box.dir, env: box.env });
+  const [pid, holder] = String((await once(running.stdout, "data"))[0])
+    .split(" ")
+    .map(Number);
+  running.kill("SIGKILL");
+  await until(() => box.read("run.jsonl").includes('"close"'));
+  process.kill(holder);
+  expect([isAlive(pid), metaOf(box, "host_gone")]).toEqual([false, {}]);
+});
+
 test("a child is ended when a living host closes its streams, but not while the host still listens", async ({
   box,
 }) => {

@@ -178,3 +178,32 @@ test("an agent's question gets the recorded consent only with --permission allow
   const actionWith = async (...flags) => (await against(box, agent, flags)).sent.at(-1).result.action;
   expect([await actionWith(), await actionWith("--permission", "allow")]).toEqual(["decline", "accept"]);
 });
+
+test("a mode that is no text is not taken for a plain one", async ({ box }) => {
+  const set = (modeId) => exchange(3, "session/set_mode", { sessionId: "s1", modeId });
+  for (const modeId of [["plan"], { toString: 1 }]) {
+    writeRecording(box, [...ACP, ...opened(2), ...set(modeId)], "run.jsonl");
+    expect(await against(box, plainAgent(box))).toMatchObject({ code: 2, error: expect.stringContaining("set_mode") });
+  }
+});
+
+const MCP = exchange(0, "initialize", { protocolVersion: "2025-11-25" }, { serverInfo: {} });
+
+test("requests that were cancelled together wait for their delay together", async ({ box }) => {
+  const ids = Array.from({ length: 2000 }, (_, index) => index + 1);
+  const cancel = (requestId) => sent({ method: "notifications/cancelled", params: { requestId } }, { t: 500 });
+  writeRecording(box, [...MCP, ...ids.map((id) => sent(call(id, "hang"), { t: 0 })), ...ids.map(cancel)], "run.jsonl");
+  const server = box.peer(({ server }) => server({ "tools/call": () => undefined }));
+  const result = await against(box, server, ["--allow", "hang"]);
+  expect(result.sent.filter(({ method }) => method === "notifications/cancelled")).toHaveLength(ids.length);
+});
+
+test("a wait in the peer's own words ends at the recorded last answer", async ({ box }) => {
+  const polls = ["hmm", "hmm", "there"].flatMap((state, at) =>
+    exchange(at + 1, "tools/call", { name: "look" }, { state }),
+  );
+  writeRecording(box, [...MCP, ...polls], "run.jsonl");
+  const server = box.peer(({ server }) => server({ "tools/call": () => ({ state: "there" }) }));
+  const result = await against(box, server, ["--allow", "look"]);
+  expect(result.sent.filter(({ method }) => method === "tools/call")).toHaveLength(1);
+});

@@ -269,4 +269,6 @@ test("an exit that no process can have had ends the replay all the same", async 
     exit({ ended_by: "itself", exit_code: "x", signal: "SIGSTOP" }),
   ]);
   expect(await status).toEqual({ exit_code: 0, signal: null });
+  const odd = await replaying(box, [got({ method: "m" }), exit({ ended_by: "itself", signal: { toString: 1 } })]);
+  expect(await odd.status).toEqual({ exit_code: 0, signal: null });
 });

@@ -25,9 +25,9 @@ export async function withDiscovery(
   const earlier = isOfThatClient ? recordingBefore(file) : undefined;
   const before = earlier === undefined ? undefined : await load(earlier).catch(() => undefined);
   const discovery = before?.main.cues.find((cue) => cue.method === "server/discover" && cue.response);
-  if (!discovery) return script;
+  if (!discovery?.response) return script;
   sink.note?.(`server/discover is answered from ${earlier}, which the client started just before.`);
-  const beats = discovery.beats.filter((beat) => beat === discovery.response);
+  const beats = [discovery.response];
   script.main.cues.unshift({ ...discovery, conn: script.main.conn, beats });
   return script;
 }

@@ -57,7 +57,7 @@ export class LineStore {
   add(line: string | Buffer): StoredLine {
     const size = Buffer.byteLength(line);
     this.bytes += size;
-    if (this.bytes > MAX_STORED_BYTES) throw tooLarge(this.name, formatSize(MAX_STORED_BYTES));
+    if (this.bytes > MAX_STORED_BYTES) throw tooLarge(this.name);
     if (++this.lines > MAX_STORED_LINES) throw tooLarge(this.name, "2,000,000 messages and other lines");
     if (this.used + size > this.slab.length) {
       this.slab = Buffer.allocUnsafeSlow(Math.max(size, SLAB_BYTES));
@@ -69,6 +69,6 @@ export class LineStore {
   }
 }
 
-export function tooLarge(name: string, limit: string): UsageError {
+export function tooLarge(name: string, limit = formatSize(MAX_STORED_BYTES)): UsageError {
   return new UsageError(`${name} is too large to hold: the limit is ${limit}.`);
 }

@@ -6,7 +6,7 @@ import type { Entry } from "../../recording/entry.ts";
 import type { RunSink } from "../../session/options.ts";
 import { analyseWhole, type ReadOptions } from "../read-input.ts";
 import { LineStore, MAX_STORED_BYTES, tooLarge } from "./line-store.ts";
-import { SceneBuilder } from "./scene-builder.ts";
+import { SceneBuilder, type SceneOptions } from "./scene-builder.ts";
 import { type Cue, dialectOf, opensConnection, type Scene, type Script } from "./script.ts";
 
 const MAX_CONNECTIONS = 50_000;
@@ -17,13 +17,9 @@ const MAX_HEAP_SHARE = 0.6;
 // The heap's size includes room for young objects, up to this much, where nothing can stay.
 const YOUNG_BYTES = 192 * 2 ** 20;
 
-export interface ScriptOptions extends ReadOptions {
+export interface ScriptOptions extends ReadOptions, SceneOptions {
   /** The connection to take as the main one. */
   conn?: number;
-  /** Keep the recorded pauses. */
-  realtime?: boolean;
-  /** The script gets frames as they are stored, also where reading masks them. */
-  wire?: boolean;
 }
 
 /** Reads a recording once. `also` sees each entry too. */
@@ -33,8 +29,7 @@ export async function loadScript(
   sink: RunSink,
   also?: (entry: Entry) => void,
 ): Promise<Script> {
-  if (fs.existsSync(file) && fs.statSync(file).size > MAX_STORED_BYTES)
-    throw tooLarge(file, formatSize(MAX_STORED_BYTES));
+  if (fs.existsSync(file) && fs.statSync(file).size > MAX_STORED_BYTES) throw tooLarge(file);
   const store = new LineStore(file);
   const builders = new Map<number, SceneBuilder>();
   let connsBefore = 0;
@@ -43,21 +38,17 @@ export async function loadScript(
     // Recordings that were joined with `cat` are further connections.
     if (read.event === "start") connsBefore = lastConn;
     const entry = connsBefore === 0 ? read : { ...read, conn: read.conn + connsBefore };
-    const { conn, t, unmasked } = entry;
+    const { conn, t } = entry;
     lastConn = Math.max(lastConn, conn);
-    if (!builders.has(conn)) builders.set(conn, new SceneBuilder(store, { conn, t }, options.realtime));
+    if (!builders.has(conn)) builders.set(conn, new SceneBuilder(store, { conn, t }, options));
     if (builders.size > MAX_CONNECTIONS) throw tooLarge(file, "50,000 connections");
-    const stored = options.wire && unmasked && { json: unmasked, text: undefined, bytes: undefined };
-    builders.get(conn)?.add(stored ? { ...entry, ...stored } : entry);
+    builders.get(conn)?.add(entry);
     also?.(entry);
   };
   await analyseWhole(file, options, sink, { add, afterRead: () => refuseIfHeapIsFull(file) });
   const scenes = [...builders.values()].map((builder) => builder.finish());
   const main = options.conn === undefined ? busiest(scenes) : scenes.find(({ conn }) => conn === options.conn);
   if (!main) throw new UsageError(`${file} has no connection ${options.conn}. It has: ${connsOf(scenes)}.`);
-  if (scenes.every(({ cues, opening }) => cues.length + opening.beats.length === 0)) {
-    throw new UsageError(`${file} holds no traffic.`);
-  }
   return { scenes: [main, ...scenes.filter((scene) => scene !== main)], main };
 }
 

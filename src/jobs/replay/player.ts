@@ -1,5 +1,5 @@
 import { dialectOffered } from "../../analysis/handshake.ts";
-import { quote } from "../../base/wording.ts";
+import { clip, quote } from "../../base/wording.ts";
 import { findFrame } from "../../recording/find-frame.ts";
 import { ERROR_CODES, idOf, kindOf, type Message, messagesIn, paramsOf, type RpcError } from "../../wire/message.ts";
 import type { ExitStatus } from "../record/record.ts";
@@ -106,14 +106,15 @@ export class Player implements Stage {
       return;
     }
     if (dialectOf(cue)) this.missedGuess = false;
+    const note = (why: string): void => this.options.note(`${clip(cue.method, 100)} (line ${cue.line}) ${why}.`);
     if (!cue.response && !cue.beats.some(({ kind }) => kind === "exit" || kind === "refusal")) {
-      this.options.note(`${cue.method} (line ${cue.line}) got no answer in the recording, so it gets none now.`);
+      note("got no answer in the recording, so it gets none now");
     }
     if (cue.response && cue.cancel && cue.cancel.line < cue.response.line) {
-      this.options.note(`${cue.method} (line ${cue.line}) was cancelled, so its answer waits for a cancel.`);
+      note("was cancelled, so its answer waits for a cancel");
     }
     if (paramsOf(request).cwd !== undefined) this.names.learn(cue.message as Message, request);
-    const beats = match.again ? cue.beats.filter((beat) => beat === cue.response) : cue.beats;
+    const beats = match.again ? [cue.response as Beat] : cue.beats;
     this.play(cue, beats, request, batch);
   }
 

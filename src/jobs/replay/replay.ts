@@ -19,8 +19,11 @@ export async function replay(file: string, options: ScriptOptions, sink: RunSink
   if (file === "-") throw new UsageError("The client talks on stdin, so the recording must be a file.");
   // What is served is the wire, which is never masked.
   const load = (recording: string, conn?: number): Promise<Script> =>
-    loadScript(recording, { redact: false, conn, realtime: options.realtime }, sink);
+    loadScript(recording, { redact: false, plays: "peer", conn, realtime: options.realtime }, sink);
   const script = await withDiscovery(await load(file, options.conn), file, load, sink);
+  if (script.scenes.every(({ cues, opening }) => cues.length + opening.beats.length === 0)) {
+    throw new UsageError(`${file} holds no traffic.`);
+  }
   const redactor = redactorFor(options);
   return new Promise((resolve) => {
     const exit = (status: ExitStatus): void => {

@@ -7,10 +7,20 @@ import { enqueue, type Fifo } from "./fifo.ts";
 import type { LineStore } from "./line-store.ts";
 import { join, messagesToPlay, outputOf } from "./outputs.ts";
 import { cancelledId, progressTokenOf, reportedToken, subscriptionIdOf } from "./references.ts";
-import { type Beat, type Cue, type Output, type Question, type Scene, subscribes } from "./script.ts";
+import { type Beat, type Cue, type Question, type Scene, subscribes } from "./script.ts";
 
 // No process ends by these, so they would only hang the replay.
 const STOPS_ONLY = /^SIG(?:STOP|TSTP|TTIN|TTOU)$/;
+
+export interface SceneOptions {
+  /**
+   * The side that will be played, if any. Only the peer needs its notifications and other lines. Only the client
+   * gets frames as they are stored, where reading masks them.
+   */
+  plays?: "peer" | "client";
+  /** Keep the recorded pauses. */
+  realtime?: boolean;
+}
 
 interface Placed {
   beat: Beat;
@@ -38,29 +48,32 @@ export class SceneBuilder {
   private lastAnsweredLine = 0;
   private exited = false;
 
-  /** With `keepsPauses`, each line stays a beat of its own. */
   constructor(
     private readonly store: LineStore,
     { conn, t }: Pick<Entry, "conn" | "t">,
-    private readonly keepsPauses = false,
+    private readonly options: SceneOptions,
   ) {
     this.latest = { conn, line: 0, t, method: "", beats: [] };
     this.scene = { conn, opening: this.latest, cues: [], questions: [] };
   }
 
-  add(entry: Entry): void {
+  add(read: Entry): void {
+    const { plays } = this.options;
+    const unmasked = plays === "client" && read.unmasked;
+    const entry = unmasked ? { ...read, json: unmasked, text: undefined, bytes: undefined } : read;
     const { direction, json, event, meta = {} } = entry;
     if (direction === "meta") {
       // acpdbg tells of the exit only as it closes.
       if (event === "exit" || (event === "close" && !("ended_by" in meta))) this.exit(meta, entry);
       if (event === "http_unanswered") for (const id of stringsIn(meta.ids)) this.unanswered(this.byId.get(id), entry);
     } else if (direction === "sent") {
-      for (const message of json ? messagesIn(json) : []) this.sent(message, entry);
+      const shown = unmasked && read.json ? messagesIn(read.json) : [];
+      for (const [index, message] of (json ? messagesIn(json) : []).entries()) this.sent(message, entry, shown[index]);
       if (!json && entry.text?.trim()) this.cue(entry).garbage = this.store.add(entry.text);
     } else {
       const messages = messagesToPlay(entry);
       for (const message of messages) this.received(message, entry);
-      if (messages.length === 0) this.place(outputOf(this.store, entry));
+      if (messages.length === 0 && plays === "peer") this.place(outputOf(this.store, entry));
     }
   }
 
@@ -83,13 +96,14 @@ export class SceneBuilder {
     return this.latest;
   }
 
-  private sent(message: Message, entry: Entry): void {
+  private sent(message: Message, entry: Entry, shown?: Message): void {
     const { line, t } = entry;
     const kind = kindOf(message.value);
     const { sessionId } = paramsOf(message);
     if (kind === "request") {
       const id = idOf(message);
       const cue = this.cue(entry, message, id);
+      if (shown) cue.shown = this.store.add(shown.source);
       enqueue(this.open, id, cue);
       // After a fall-back to another HTTP transport, the same request is sent again.
       const lost = this.byId.get(id);
@@ -116,14 +130,17 @@ export class SceneBuilder {
   }
 
   private received(message: Message, entry: Entry): void {
-    const output = outputOf(this.store, entry, message);
-    const answered = kindOf(message.value) === "response" ? this.settle(idOf(message)) : undefined;
-    if (answered) this.respond(answered, output, message);
-    else this.volunteered(message, output);
+    const kind = kindOf(message.value);
+    const answered = kind === "response" ? this.settle(idOf(message)) : undefined;
+    const inSession = this.oldestIn(paramsOf(message).sessionId);
+    if (answered) this.respond(answered, message, entry);
+    else if (kind === "request" || this.options.plays === "peer") this.volunteered(message, entry, inSession);
+    if (inSession?.response && updateIn(message, undefined)?.state === "idle") inSession.endLine = entry.line;
   }
 
   /** A notification, a request, or a response to nothing. */
-  private volunteered(message: Message, output: Output): void {
+  private volunteered(message: Message, entry: Entry, inSession: Cue | undefined): void {
+    const output = outputOf(this.store, entry, message);
     const kind = kindOf(message.value);
     const repeated = kind === "response" ? this.byId.get(idOf(message)) : undefined;
     const reportedOn = this.byToken.get(reportedToken(message));
@@ -134,15 +151,14 @@ export class SceneBuilder {
     }
     const question = kind === "request" ? { request: output.body, answer: undefined } : undefined;
     if (question) output.question = question;
-    const inSession = this.oldestIn(paramsOf(message).sessionId);
     const at = this.place(output, reportedOn ?? inSession);
-    if (inSession?.response && updateIn(message, undefined)?.state === "idle") inSession.endLine = output.line;
     if (!question) return;
     this.scene.questions.push(question);
     this.asked.set(idOf(message), { question, at });
   }
 
-  private respond(cue: Cue, output: Output, message: Message): void {
+  private respond(cue: Cue, message: Message, entry: Entry): void {
+    const output = outputOf(this.store, entry, message);
     output.about = cue;
     output.as = "response";
     cue.response = output;
@@ -183,7 +199,8 @@ export class SceneBuilder {
   private place(beat: Beat, owner?: Cue): Placed {
     const placed = { beat, owner: owner ?? this.latest };
     const last = this.placed.at(-1);
-    const goesAlike = last?.owner === placed.owner && (this.unclaimed.at(-1) === last) === !owner && !this.keepsPauses;
+    const goesAlike =
+      last?.owner === placed.owner && (this.unclaimed.at(-1) === last) === !owner && !this.options.realtime;
     if (goesAlike && last.beat.kind === "output" && beat.kind === "output" && join(last.beat, beat)) return last;
     this.placed.push(placed);
     if (!owner) this.unclaimed.push(placed);
@@ -194,7 +211,7 @@ export class SceneBuilder {
     if (this.exited) return;
     this.exited = true;
     const code = Number.isSafeInteger(exit_code) ? Math.max(0, exit_code as number) : 0;
-    const status = { exit_code: code, signal: STOPS_ONLY.test(String(signal)) ? null : (asString(signal) ?? null) };
+    const status = { exit_code: code, signal: typeof signal === "string" && !STOPS_ONLY.test(signal) ? signal : null };
     const waiting = this.scene.cues.filter(
       (cue) => cue.id !== undefined && !cue.endLine && !cue.cancel && !subscribes(cue),
     );

@@ -17,6 +17,8 @@ export interface Cue extends Moment {
   method: string;
   /** Absent for the start of a connection, and for a line that is no message. */
   message?: StoredLine;
+  /** The message with the masks that reading gave it, if `message` lacks them. */
+  shown?: StoredLine;
   garbage?: StoredLine;
   deliberate?: boolean;
   /** Of a request, as JSON text. */

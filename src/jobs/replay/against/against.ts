@@ -1,15 +1,15 @@
 import { compareSnapshots, type RunDifferences } from "../../../analysis/diff/comparison.ts";
-import { messageOf, UsageError } from "../../../base/errors.ts";
+import { UsageError } from "../../../base/errors.ts";
 import { clip } from "../../../base/wording.ts";
 import { asString } from "../../../json/value.ts";
 import type { Entry } from "../../../recording/entry.ts";
 import { holdsMask } from "../../../recording/redaction/secret.ts";
 import type { RunOptions, RunSink } from "../../../session/options.ts";
-import type { Run } from "../../../session/run.ts";
 import type { Target } from "../../../targets/target.ts";
 import { redactorFor } from "../../read-input.ts";
 import { talk } from "../../talk.ts";
 import { describeRun, type TalkResult } from "../../talk-result.ts";
+import { tooLarge } from "../line-store.ts";
 import { loadScript, noteOtherWork, refuseIfTooMany, type ScriptOptions } from "../load-script.ts";
 import { type Cue, callIn, dialectOf, opensConnection, sourceOf } from "../script.ts";
 import { RecordedClient } from "./client.ts";
@@ -38,11 +38,12 @@ export async function replayAgainst(
   sink: RunSink,
   signal: AbortSignal,
 ): Promise<AgainstResult> {
-  const [recorded, live] = [new EntryLog(file), new EntryLog("The live run")];
+  const [recorded, live] = [new EntryLog(), new EntryLog()];
   const redactor = redactorFor(options);
-  const script = await loadScript(file, { ...options, redactor, signal, wire: true }, sink, (entry) =>
+  const script = await loadScript(file, { ...options, redactor, signal, plays: "client" }, sink, (entry) =>
     recorded.add(entry),
   );
+  if (recorded.isFull) throw tooLarge(file);
   noteOtherWork(script, sink);
   const { main } = script;
   const handshake = main.cues.find(dialectOf);
@@ -62,23 +63,15 @@ export async function replayAgainst(
     { ...process.env, ...target.env, ...options.env },
   );
   if (secrets.needed.size > 0) sink.note?.(`Filling masks from: ${[...secrets.needed.keys()].join(", ")}`);
-  let started: Run | undefined;
-  let tooLarge = false;
   const entries = (written: Entry[]): void => {
-    try {
-      if (!tooLarge) for (const entry of written) live.add(entry);
-    } catch (error) {
-      tooLarge = true;
-      // Not from within the recorder's own write.
-      queueMicrotask(() => started?.giveUp(messageOf(error), { side: "peer" }));
-    }
+    for (const entry of written) live.add(entry);
     sink.entries?.(written);
   };
   const only = handshake && dialectOf(handshake)?.protocol;
   const plan = { command: "replay", target, options: { ...options, firstId: FIRST_OWN_ID }, signal, only };
   let client: RecordedClient | undefined;
   const run = await talk({ ...plan, sink: { ...sink, entries } }, (run) => {
-    started = run;
+    void run.when(() => live.isFull).then(() => run.giveUp(tooLarge("The live run").message, { side: "peer" }));
     for (const [name, value] of secrets.needed) run.recorder.redactor?.keepSecret(name, value);
     guard.checkMethods(run);
     const connection = run.connect("the recorded client connects");
@@ -87,16 +80,12 @@ export async function replayAgainst(
     return client.play();
   });
   const result = { ...describeRun(run), recording: file };
-  if (!client || tooLarge || (run.stopReason && run.stopReason !== "failed" && run.stopReason !== "timeout"))
-    return result;
+  const isComparable = !live.isFull && [undefined, "failed", "timeout"].includes(run.stopReason);
+  if (!client || !isComparable) return result;
   const mask = (text: string): string => run.mask(redactor?.maskText(text) ?? text);
   const leftOut = main.cues.filter((cue) => isGuess(cue) || client?.skips(cue));
   const before = snapshotOf(recordedSide(recorded, main.conn, leftOut), mask);
-  const differences = compareSnapshots(
-    before,
-    snapshotOf(liveSide(live, client.sent, handles, recorded), mask),
-    options.ignore,
-  );
+  const differences = compareSnapshots(before, snapshotOf(liveSide(live, client.sent, handles), mask), options.ignore);
   return { ...result, ...differences, ok: result.ok && differences.same };
 }
 

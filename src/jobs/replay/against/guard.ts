@@ -49,11 +49,11 @@ export class Guard {
   /** `line`, the message of `cue`, without those, and with no line break at which a peer could split it. */
   strip(cue: Cue, line: string): string {
     if (!cue.message) return line;
-    const withheld = this.withheld(cue);
-    if (withheld.length === 0) return new RawJson(line).source;
+    const withheld = new Set<unknown>(this.withheld(cue));
+    if (withheld.size === 0) return new RawJson(line).source;
     const params = sourceAt(line, "params") ?? "{}";
     const members = childSpans(params).flatMap(({ key, start, end }) => {
-      if (!withheld.includes(String(key))) return `${JSON.stringify(key)}:${params.slice(start, end)}`;
+      if (!withheld.has(key)) return `${JSON.stringify(key)}:${params.slice(start, end)}`;
       // ACP 1 requires the list.
       return key === "mcpServers" ? '"mcpServers":[]' : [];
     });
@@ -127,5 +127,5 @@ function recordedTools(cues: Cue[]): [name: string, readOnly: boolean][] {
   const lists = cues.flatMap((cue) => (cue.method === "tools/list" && cue.response) || []);
   return lists
     .flatMap(({ body }) => objectsIn(resultOf(body).tools))
-    .map((tool) => [String(tool.name), isReadOnly(tool)]);
+    .map((tool) => [asString(tool.name) ?? "", isReadOnly(tool)]);
 }

@@ -1,7 +1,7 @@
 // A recording may be anyone's. So only what is known to run and change nothing is repeated unasked.
 import { SESSION_OPENERS } from "../../../acp/calls.ts";
 import { childSpans, sourceAt } from "../../../json/spans.ts";
-import { asObject, isObject } from "../../../json/value.ts";
+import { asObject, asString, isObject } from "../../../json/value.ts";
 import { listFor } from "../../../mcp/lists.ts";
 import type { Call, Message } from "../../../wire/message.ts";
 
@@ -22,10 +22,10 @@ const AGENT_PARAMS = new Set([
 ]);
 
 export function isHarmless({ method, params }: Call): boolean {
-  if (method === "session/set_mode") return PLAIN_MODE.test(String(params.modeId));
+  if (method === "session/set_mode") return PLAIN_MODE.test(asString(params.modeId) ?? "");
   if (method === "session/set_config_option") {
     const { configId, value } = params;
-    return configId === "mode" ? PLAIN_MODE.test(String(value)) : PLAIN_OPTION.test(String(configId));
+    return configId === "mode" ? PLAIN_MODE.test(asString(value) ?? "") : PLAIN_OPTION.test(asString(configId) ?? "");
   }
   return METHODS.has(method) || listFor(method) !== undefined || method.startsWith("notifications/");
 }

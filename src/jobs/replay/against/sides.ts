@@ -3,7 +3,7 @@ import { Analysis } from "../../../analysis/analysis.ts";
 import { Snapshot } from "../../../analysis/diff/snapshot.ts";
 import { parseJson } from "../../../json/value.ts";
 import type { Entry } from "../../../recording/entry.ts";
-import { idOf, kindOf, type Message, messagesIn } from "../../../wire/message.ts";
+import { idOf, kindOf, type Message } from "../../../wire/message.ts";
 import { enqueue, type Fifo } from "../fifo.ts";
 import { replaceAt } from "../references.ts";
 import type { Cue } from "../script.ts";
@@ -26,18 +26,12 @@ export function* recordedSide(entries: EntryLog, conn: number, leftOut: Cue[]): 
 }
 
 /** The live entries, with each request as it was recorded. wiredbg's own requests and spare polls are left out. */
-export function* liveSide(
-  live: EntryLog,
-  requests: Sent[],
-  handles: LiveHandles,
-  recorded: EntryLog,
-): Generator<Entry> {
+export function* liveSide(live: EntryLog, requests: Sent[], handles: LiveHandles): Generator<Entry> {
   const waiting = new Map<string | undefined, Fifo<Sent>>();
   for (const sent of requests) enqueue(waiting, sent.id, sent);
   // For a transport that has to send a request again.
   const latest = new Map(requests.map((sent): [unknown, Sent] => [sent.id, sent]));
   const dropped = new Set<string | undefined>();
-  const asRecorded = requestsIn(recorded);
   for (const entry of live) {
     const message = entry.json as Message | undefined;
     const [kind, id] = message ? [kindOf(message.value), idOf(message)] : [];
@@ -47,25 +41,13 @@ export function* liveSide(
       if (source !== message.source) entry.json = parseJson(source) ?? message;
     } else if (kind === "request") {
       const cue = (waiting.get(id)?.shift() ?? latest.get(id))?.cue;
-      const original = cue && asRecorded(cue);
+      const original = cue?.shown ?? cue?.message;
       if (!original) {
         dropped.add(id);
         continue;
       }
-      entry.json = id === cue.id ? original : parseJson(replaceAt(original.source, ["id"], id ?? "null"));
+      entry.json = parseJson(id === cue?.id ? original.source : replaceAt(original.source, ["id"], id ?? "null"));
     }
     yield entry;
   }
-}
-
-/** Finds a cue's request with the masks that reading gave it. The members of a batch share one parse. */
-function requestsIn(recorded: EntryLog): (cue: Cue) => Message | undefined {
-  let last: { line: number; byId: Map<string | undefined, Message> } | undefined;
-  return ({ line, id }) => {
-    if (last?.line !== line) {
-      const { json } = recorded.at(line);
-      last = { line, byId: new Map((json ? messagesIn(json) : []).map((member) => [idOf(member), member])) };
-    }
-    return last.byId.get(id);
-  };
 }
