@@ -48,7 +48,7 @@ test("a wrong type anywhere in a recording stops no view of it", async ({ box })
         const file = box.write("run.jsonl", lines.join("\n"));
         const { steps } = await trace({ file, redact: true, grep: "." }, {}, signal);
         expect(steps.map((step) => new TimelineText().step(step)).join("")).toContain("close");
-        expect((await runPage(file, {}, signal)).frames.size).toBe(lines.length);
+        expect([...(await runPage(file, {}, signal)).frames]).toHaveLength(lines.length);
         expect(renderBugReport(await bugReport(file, {}, {}, signal))).toContain("## Findings");
       }
     }

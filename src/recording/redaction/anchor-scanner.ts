@@ -6,6 +6,12 @@ export interface Anchor<T> {
   tag: T;
 }
 
+interface Filed<T> {
+  anchor: Anchor<T>;
+  /** Of the four bytes by which it is known. */
+  offset: number;
+}
+
 export const MIN_ANCHOR_LENGTH = 3;
 
 // Text is copied here a window at a time, one byte to a character, since bytes can be read four at once.
@@ -13,9 +19,13 @@ export const MIN_ANCHOR_LENGTH = 3;
 const WINDOW = 2 ** 14;
 const BYTES = Buffer.alloc(WINDOW + 16);
 const VIEW = new DataView(BYTES.buffer);
-const FOLDED_BYTES = [...Array(0x80).keys()].filter((byte) => fold(byte) === byte);
 // Characters of English, code and JSON, in steps that are each about twice as common as the one before.
 const BY_COMMONNESS = ["zqj", "x", "kv_=", "bywg-':/", 'fpmucdlh".\\', "rsnioat", "e "];
+/** By a character's code; 0 for the rarest. */
+const COMMONNESS = new Uint8Array(0x80);
+for (const [step, characters] of BY_COMMONNESS.entries()) {
+  for (const code of Buffer.from(characters)) COMMONNESS[code] = step + 1;
+}
 
 /**
  * Finds any number of anchors in one pass. Every byte of every frame goes through here, and one regular
@@ -25,14 +35,17 @@ const BY_COMMONNESS = ["zqj", "x", "kv_=", "bywg-':/", 'fpmucdlh".\\', "rsnioat"
 export class AnchorScanner<T> {
   private readonly threes = new Uint8Array(2 ** 18);
   private readonly fours = new Uint8Array(2 ** 18);
-  private readonly byFour = new Map<number, { anchor: Anchor<T>; offset: number }[]>();
+  private readonly byFour = new Map<number, Filed<T>[]>();
 
+  /** Hundreds are added at every start, before any code is optimised, so this makes few objects. */
   add(anchor: Anchor<T>): void {
-    const offset = rarestFour(anchor.text);
-    const four = fold(Buffer.from(`${anchor.text}\0`, "latin1").readInt32LE(offset));
-    if (anchor.text.length > 3) this.file(four, anchor, offset);
+    const text = anchor.text.toLowerCase();
+    const filed = { anchor, offset: text.length > 4 ? rarestFour(text) : 0 };
+    let four = 0;
+    for (let index = 0; index < 4; index++) four |= text.charCodeAt(filed.offset + index) << (8 * index);
+    if (text.length > 3) this.file(fold(four), filed);
     // Any byte may follow a shorter one.
-    else for (const next of FOLDED_BYTES) this.file(four | (next << 24), anchor, 0);
+    else for (let next = 0; next < 0x80; next++) if (fold(next) === next) this.file(fold(four | (next << 24)), filed);
   }
 
   hasAny(text: string): boolean {
@@ -65,13 +78,13 @@ export class AnchorScanner<T> {
     return false;
   }
 
-  private file(four: number, anchor: Anchor<T>, offset: number): void {
+  private file(four: number, filed: Filed<T>): void {
     this.threes[hashThree(four)] = 1;
     this.threes[hashThree(four >>> 8)] = 1;
     this.fours[hash(four)] = 1;
-    const filed = this.byFour.get(four);
-    if (filed) filed.push({ anchor, offset });
-    else this.byFour.set(four, [{ anchor, offset }]);
+    const others = this.byFour.get(four);
+    if (others) others.push(filed);
+    else this.byFour.set(four, [filed]);
   }
 }
 
@@ -106,11 +119,10 @@ function skipClear(threes: Uint8Array, from: number, end: number): number {
 }
 
 function rarestFour(text: string): number {
+  const step = (at: number): number => COMMONNESS[text.charCodeAt(at)] ?? 0;
   let best = { offset: 0, odds: Number.POSITIVE_INFINITY };
-  const steps = [...text.toLowerCase()].map((character) => BY_COMMONNESS.findIndex((step) => step.includes(character)));
-  for (let offset = 0; offset + 4 <= steps.length; offset++) {
-    const [a = 0, b = 0, c = 0, d = 0] = steps.slice(offset, offset + 4);
-    const odds = 2 ** (a + b + c) + 2 ** (b + c + d);
+  for (let offset = 0; offset + 4 <= text.length; offset++) {
+    const odds = ((1 << step(offset)) + (1 << step(offset + 3))) << (step(offset + 1) + step(offset + 2));
     if (odds < best.odds) best = { offset, odds };
   }
   return best.offset;
