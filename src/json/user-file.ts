@@ -5,7 +5,6 @@ import { childSpans, eachNumber, type Path, rewrite } from "./spans.ts";
 import { readUserText } from "./user-text.ts";
 import { type Json, parseJson } from "./value.ts";
 
-const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
 const BETWEEN_LINES = /\}[\r\n](?=\s*\{)/;
 
 interface Reading {
@@ -66,7 +65,7 @@ export class UserFile {
   /** The value under `keys` as strict JSON on one line, with its numbers and strings as they were typed. */
   sourceAt(...keys: Path): string | undefined {
     const { part, found } = this.reach(keys);
-    return found ? part.source.replace(STRING_OR_SPACE, "$1") : undefined;
+    return found ? withoutSpace(part.source) : undefined;
   }
 
   /** `label:line:column` of the value under `keys`, or of its nearest parent that exists. */
@@ -128,6 +127,15 @@ function membersOf(part: Part): Map<string, Part> {
     ]),
   );
   return part.members;
+}
+
+/** A pattern for a whole string would overflow the stack on one with millions of escapes. */
+function withoutSpace(source: string): string {
+  let inString = false;
+  return source.replace(/\\["\\]|"|\s+/g, (token) => {
+    if (token === '"') inString = !inString;
+    return inString ? token : token.trim();
+  });
 }
 
 function quoteBigIntegers(source: string): string {

@@ -34,3 +34,8 @@ test("strict JSON reads as it would with a comment in it", () => {
   }
   expect(() => list('{"a":1\n"b":2}')).toThrow("f:2:1: not valid JSON: comma expected");
 });
+
+test("a string may have millions of escapes", () => {
+  const source = JSON.stringify("\n".repeat(5e6));
+  expect(list(`{"a": ${source}}`).sourceAt(0, "a") === source).toBe(true);
+});
