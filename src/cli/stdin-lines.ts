@@ -14,7 +14,7 @@ function* linesIn(blocks: Block[]): Generator<string> {
   for (const { bytes, piece } of blocks) {
     if (piece) throw new UsageError(`A line on stdin is longer than ${formatSize(MAX_LINE_BYTES)}.`);
     for (const { text, utf8 } of splitLines(bytes)) {
-      if (!utf8) throw new UsageError("A line on stdin is not UTF-8.");
+      if (!utf8) throw new UsageError("A line on stdin is not UTF-8. Windows PowerShell's > writes UTF-16.");
       if (text.trim() !== "") yield text.replace(/^\ufeff/, "");
     }
   }

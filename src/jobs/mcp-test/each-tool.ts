@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { PeerSchemas } from "../../analysis/schema/peer-schema.ts";
+import type { PeerSchemas } from "../../analysis/schema/peer-schema.ts";
 import { unlessAborted } from "../../base/race.ts";
 import { clip } from "../../base/wording.ts";
 import type { Failure } from "../../flows/judge.ts";
@@ -18,7 +18,7 @@ export interface PlannedCall {
 }
 
 /** A call with arguments made from the tool's schema, and one with invalid ones; or else why there can be none. */
-export function plannedCalls(tool: Tool, schemas = new PeerSchemas()): PlannedCall[] | string {
+export function plannedCalls(tool: Tool, schemas: PeerSchemas): PlannedCall[] | string {
   if (asObject(tool.execution).taskSupport === "required") return "it runs only as a task";
   const valid = generatedArguments(tool.inputSchema, schemas);
   if (typeof valid === "string") return valid;
