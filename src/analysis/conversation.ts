@@ -17,7 +17,7 @@ export interface ToolCall {
   permission: string | null;
 }
 
-export interface ConversationListener {
+interface ConversationListener {
   /** Not yet masked: a secret may span chunks, so it is masked once joined. */
   text(text: string, entry: Entry): void;
   attachment(attachment: Attachment): void;

@@ -4,13 +4,11 @@ import { sourceAt } from "../json/spans.ts";
 import { listFor } from "../mcp/lists.ts";
 import type { Entry } from "../recording/entry.ts";
 import { ERROR_CODES, type Message, type RpcError } from "../wire/message.ts";
-import { callOf, describeExchange, dialectOffered, isHandshake } from "./handshake.ts";
+import { callOf, describeExchange, dialectOffered, isHandshake, isLogin } from "./handshake.ts";
 import type { Link } from "./links.ts";
 import { asksForLogin, soundsBusy } from "./login-errors.ts";
 import { capabilityFor } from "./needs.ts";
 import type { Exchange } from "./observer.ts";
-
-const STEP_OF_A_RUN = /^(?:session\/(?:prompt|set_\w+)|authenticate|auth\/login)$/;
 
 /** Which rule an error is for. `expected` is for none: it answers a cancel, or what was wrong on purpose. */
 export type ErrorCategory = "expected" | "refused" | "unimplemented" | "no ping" | "login" | "failure";
@@ -45,7 +43,8 @@ export function categoryOf(exchange: Exchange, response: Message, error: RpcErro
 /** Whether wiredbg cannot go on without a result. */
 export function isStepOfRun(exchange: Exchange): boolean {
   const { method } = exchange;
-  return isHandshake(exchange) || SESSION_OPENERS.has(method) || STEP_OF_A_RUN.test(method) || !!listFor(method);
+  const isOfSession = SESSION_OPENERS.has(method) || /^session\/(?:prompt|set_\w+)$/.test(method);
+  return isHandshake(exchange) || isLogin(exchange) || isOfSession || !!listFor(method);
 }
 
 function dataOf(error: RpcError, response: Message): string {

@@ -7,13 +7,15 @@ import type { Exchange } from "./observer.ts";
 export type Protocol = "acp" | "mcp";
 export type Dialect = { protocol: "acp"; version: number } | { protocol: "mcp"; version: string };
 
+export const HANDSHAKE_METHODS = ["initialize", "server/discover"];
+
 export function callOf({ method, request }: Exchange): Call {
   return { method, params: paramsOf(request) };
 }
 
 /** What a call offers to speak, if it opens a connection. */
 export function dialectOffered({ method, params }: Call): Dialect | undefined {
-  if (method !== "initialize" && method !== "server/discover") return undefined;
+  if (!HANDSHAKE_METHODS.includes(method)) return undefined;
   const { protocolVersion } = params;
   if (typeof protocolVersion === "number") return { protocol: "acp", version: protocolVersion };
   return { protocol: "mcp", version: revisionAsked(params) ?? "" };
@@ -51,11 +53,12 @@ export function describeExchange(exchange: Exchange): string {
   return `${nameOfExchange(exchange)} (id ${clip(exchange.id, 60)}, line ${exchange.entry.line})`;
 }
 
-export const HANDSHAKE_METHODS = ["initialize", "server/discover"];
+export function isHandshake({ method, owedBy }: Exchange): boolean {
+  return owedBy === "peer" && HANDSHAKE_METHODS.includes(method);
+}
 
-export function isHandshake(exchange: Exchange): boolean {
-  const { method, owedBy } = exchange;
-  return (method === "initialize" || method === "server/discover") && owedBy === "peer";
+export function isLogin({ method }: Exchange): boolean {
+  return method === "authenticate" || method === "auth/login";
 }
 
 /** Other protocols, such as LSP, have an `initialize` too, but name no version in it. */

@@ -85,5 +85,6 @@ export class HttpExchanges implements Observer {
 }
 
 function headersIn(meta: JsonObject): Headers {
-  return normalHeaders(asObject(meta.headers));
+  const headers = Object.entries(asObject(meta.headers));
+  return normalHeaders(Object.fromEntries(headers.map(([name, value]) => [name, stringsIn([value].flat())])));
 }

@@ -206,6 +206,11 @@ export function advertises(link: Link, side: Side, path: string): boolean | unde
   return advertised.get(path);
 }
 
+/** Whether it speaks an MCP revision older than `revision`. */
+export function predates({ dialect }: Link, revision: string): boolean {
+  return dialect?.protocol === "mcp" && dialect.version < revision;
+}
+
 export function speaksAcp2({ dialect }: Link): boolean {
   return dialect?.protocol === "acp" && dialect.version >= 2;
 }

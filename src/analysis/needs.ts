@@ -1,5 +1,5 @@
 // Which capability each optional method needs.
-import { advertises, type Link, speaksAcp2 } from "./links.ts";
+import { advertises, type Link, predates, speaksAcp2 } from "./links.ts";
 import type { Side } from "./observer.ts";
 
 type Needs = Record<Side, Map<string, string>>;
@@ -72,7 +72,7 @@ export function capabilityFor(
   if (!path) return undefined;
   // The first revision has no capability for completions. In the stateless era a client declares its own in
   // each request, and tasks are an extension.
-  if (path === "completions" && String(dialect.version) < "2025-03-26") return undefined;
+  if (path === "completions" && predates(link, "2025-03-26")) return undefined;
   if (link.stateless && (side === "client" || path.startsWith("tasks"))) return undefined;
   const advertised = advertises(link, side, path);
   return advertised === undefined ? undefined : { path, advertised };

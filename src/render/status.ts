@@ -20,7 +20,8 @@ function describePending({ method, id, owed_by, age_ms, line }: PendingRequest, 
 function headline({ state, idle_ms, duration_ms, close_reason, pending }: StatusReport): string {
   const silence = formatDuration(idle_ms);
   const length = formatDuration(duration_ms);
-  if (state === "closed") return `closed after ${length}${close_reason ? ` (${inertLine(close_reason)})` : ""}`;
+  if (state === "closed")
+    return `closed after ${length}${close_reason ? ` (${inertLine(clip(close_reason, 100))})` : ""}`;
   if (state === "aborted") return `${colors.red("aborted")}: its writer died with no close entry, ${length} in`;
   if (state !== "stalled") return `${colors.green(state)}, ${length} in; last traffic ${silence} ago`;
   // A peer that waits for the client is not the one that is stuck.
@@ -83,7 +84,7 @@ function methodRows({ methods }: Pick<StatusReport, "methods">): string[][] {
 export function renderStatus(result: StatusResult): string {
   const row = (label: string, text: string): string => `${label.padEnd(12)}${text}\n`;
   const rows = Object.entries(details(result)).flatMap(([label, value]) =>
-    [value || []].flat().map((text, index) => row(index === 0 ? `${label}:` : "", inertLine(text))),
+    [value || []].flat().map((text, index) => row(index === 0 ? `${label}:` : "", inertLine(clip(text, 1000)))),
   );
   const methods = methodRows(result);
   return row("state:", headline(result)) + rows.join("") + (methods.length > 1 ? `\n${table(methods)}` : "");

@@ -109,6 +109,7 @@ judgeEach([
   ["two runs in one file", [mcp(), ask(1, "ping"), meta("start"), mcp(), ping(1), closed({ exit_code: 0 }), endOfFile], "info request-unanswered peer", "ping (id 1, line 5)"],
   ["a failed run after a good one", [mcp(), stderr("old"), exit(), meta("start"), handshake()[0], exit({ ended_by: "itself", exit_code: 1 })], "error early-exit peer", "Nothing was recorded"],
   ["a failed run before a good one", [handshake()[0], refuse(0, -32603), exit(), meta("start"), mcp(), exit()], "error error-response peer"],
+  ["a header that is no text", [meta("http_request", { exchange: 1, headers: { a: { toString: 1 } } })]],
   ["a line that nests too deep", [mcp(), raw("[".repeat(2000))], "error stdout-text peer", "limit of 500 levels"],
 
   ["a proper refusal of a host's request", [mcp({ resources: {} }), ask(1, "resources/read", { uri: "a:b" }), refuse(1, -32002)], "info error-response peer"],

@@ -154,11 +154,8 @@ const requestHeaders: Rule = {
         const { headers } = exchange;
         const fault = (name: string, wanted: string): void => {
           const has = headers[name] === undefined ? `no ${name} header` : `${name}: ${clip(headers[name], 100)}`;
-          report({
-            at: entry,
-            kind: name,
-            message: `${describeHttp(exchange)} has ${has}, where ${clip(wanted, 100)} is due.`,
-          });
+          const message = `${describeHttp(exchange)} has ${has}, where ${clip(wanted, 100)} is due.`;
+          report({ at: entry, kind: name, message });
         };
         if (!accepts(headers, JSON_TYPE) || !accepts(headers, EVENT_STREAM))
           fault("accept", `${JSON_TYPE}, ${EVENT_STREAM}`);

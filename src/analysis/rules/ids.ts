@@ -133,11 +133,8 @@ const idReused: Rule = {
       if (link.dialect?.protocol !== "mcp" || link.stateless || method === "initialize") return;
       // Without sessions, one HTTP connection may carry several clients.
       if (!link.author(entry).answeredIds.has(id) || (links.overHttp && !links.ownClient)) return;
-      report({
-        at: entry,
-        kind: "earlier",
-        message: `A request reuses id ${clip(id, 60)}, which an earlier one had.`,
-      });
+      const message = `A request reuses id ${clip(id, 60)}, which an earlier one had.`;
+      report({ at: entry, kind: "earlier", message });
     },
   }),
 };

@@ -5,7 +5,7 @@ import { asString } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { ERROR_CODES, errorOf } from "../../wire/message.ts";
 import { describeExchange, HANDSHAKE_METHODS } from "../handshake.ts";
-import { speaksAcp2 } from "../links.ts";
+import { predates, speaksAcp2 } from "../links.ts";
 import { capabilityFor } from "../needs.ts";
 import { authorOf, type Exchange, type Side } from "../observer.ts";
 import type { Rule } from "../rule.ts";
@@ -63,8 +63,7 @@ const notAdvertised: Rule = {
       const link = links.of(entry);
       const need = capabilityFor(method, declarer, link);
       if (need?.advertised !== false) return;
-      const { protocol, version = "" } = link.dialect ?? {};
-      const isMust = isRequest && (protocol === "mcp" ? String(version) >= "2025-06-18" : version === 1);
+      const isMust = isRequest && !predates(link, "2025-06-18") && !speaksAcp2(link);
       const message = `The ${authorOf(entry)} sent ${method}, but the ${declarer} did not advertise ${need.path}.`;
       report({ at: entry, kind: method, message, severity: isMust ? "error" : "warning" });
     }
@@ -72,19 +71,13 @@ const notAdvertised: Rule = {
       request({ method, owedBy, entry }) {
         if (speaksAcp2(links.of(entry)) && GONE_IN_ACP_2.test(method)) {
           const message = `The ${authorOf(entry)} sent ${clip(method, 60)}, which ACP 2 does not have.`;
-          report({
-            at: entry,
-            kind: method,
-            message,
-            severity: "warning",
-            hint: "Follow the version that the agent answered with.",
-          });
+          const hint = "Follow the version that the agent answered with.";
+          report({ at: entry, kind: method, message, severity: "warning", hint });
         } else judge(method, owedBy, entry, true);
       },
       notification({ value }, entry) {
-        if (links.of(entry).dialect?.protocol === "mcp" && String(value.method).startsWith("notifications/")) {
-          judge(String(value.method), authorOf(entry), entry, false);
-        }
+        const method = value.method as string;
+        if (method.startsWith("notifications/")) judge(method, authorOf(entry), entry, false);
       },
     };
   },
@@ -132,11 +125,8 @@ const discoverProbeFatal: Rule = {
           exit || asked.entry.conn === entry.conn
             ? ""
             : " That was another child, which may only have been slow to start.";
-        report({
-          at: entry,
-          message: `The server answers initialize, but ${fate} ${describeExchange(asked)}.${doubt}`,
-          overcome: () => !exit && (answered || asleep.get(asked.entry.conn) === true),
-        });
+        const message = `The server answers initialize, but ${fate} ${describeExchange(asked)}.${doubt}`;
+        report({ at: entry, message, overcome: () => !exit && (answered || asleep.get(asked.entry.conn) === true) });
       },
     };
   },

@@ -103,12 +103,8 @@ const versionNegotiation: Rule = {
         const versions = `offered version ${clip(String(offered), 40)}, got ${clip(String(dialect.version), 40)}`;
         // Only a peer that answers with a newer version may have had a better answer.
         const severity = dialect.version > offered ? "warning" : "info";
-        report({
-          at: entry,
-          kind: "left",
-          severity,
-          message: `The client ${versions}, and left without another message.`,
-        });
+        const message = `The client ${versions}, and left without another message.`;
+        report({ at: entry, kind: "left", severity, message });
       },
     };
   },

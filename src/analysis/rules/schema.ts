@@ -5,6 +5,7 @@ import { callOf, type Dialect, describeExchange, dialectOffered, isHandshake } f
 import type { Exchange } from "../observer.ts";
 import type { Rule } from "../rule.ts";
 import { type ProtocolSchema, schemaOf } from "../schema/protocol-schema.ts";
+import { finalResult } from "./mcp/tool-results.ts";
 import { flawOfList } from "./negotiation.ts";
 import { acpPage, mcpPage } from "./spec-pages.ts";
 
@@ -72,12 +73,9 @@ export const schemaMismatch: Rule = {
       response(exchange, response, entry) {
         const { method } = exchange;
         const link = links.of(entry);
-        const result = resultOf(response);
         if (errorOf(response) || flawOfList(method, response)) return;
-        if (isHandshake(exchange) && link.greeting !== result) return;
-        // A task's receipt and a request for input stand in for the method's own result.
-        const standsIn = (result.resultType ?? "complete") !== "complete" || result.task !== undefined;
-        if (standsIn && link.dialect?.protocol === "mcp") return;
+        if (isHandshake(exchange) && link.greeting !== resultOf(response)) return;
+        if (link.dialect?.protocol === "mcp" && !finalResult(response)) return;
         check(link.dialect, "result", method, response, entry, exchange);
       },
     };

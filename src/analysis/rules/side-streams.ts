@@ -4,7 +4,7 @@ import { Recent } from "../../base/recent.ts";
 import { formatSize, quote } from "../../base/wording.ts";
 import { asString } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
-import { describeExchange, isHandshake } from "../handshake.ts";
+import { describeExchange, isHandshake, isLogin } from "../handshake.ts";
 import type { Rule } from "../rule.ts";
 import { acpPage, TRANSPORTS } from "./spec-pages.ts";
 
@@ -60,9 +60,7 @@ const interactivePrompt: Rule = {
       },
       ending({ entry, link, open }) {
         const words = lastWords.get(link.conn);
-        const waiting = open.find(
-          (exchange) => isHandshake(exchange) || /^auth(?:enticate|\/login)$/.test(exchange.method),
-        );
+        const waiting = open.find((exchange) => isHandshake(exchange) || isLogin(exchange));
         if (!words || !waiting || words.line < (link.peer.lastMessage?.line ?? 0)) return;
         const text = stripVTControlCharacters(words.text.slice(-300)).trim();
         if (!QUESTION.test(text)) return;

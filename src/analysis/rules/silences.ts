@@ -55,10 +55,8 @@ const slowStart: Rule = {
       if (budgets.length === 0 || links.stop || !isHandshake(exchange)) return;
       const limits = budgets.reverse().map(formatDuration).join(" or ");
       const took = formatDuration(ageOf(exchange, entry));
-      report({
-        at: entry,
-        message: `${describeExchange(exchange)} took ${took}. Hosts that wait ${limits} give up first.`,
-      });
+      const message = `${describeExchange(exchange)} took ${took}. Hosts that wait ${limits} give up first.`;
+      report({ at: entry, message });
     },
   }),
 };
@@ -126,9 +124,8 @@ const stdinStolen = endingRule(
   (ending, context) => {
     const { call, quick } = silencingCall(ending, context) ?? {};
     if (!call || !quick) return [];
-    return {
-      message: `The server has answered nothing since ${describeExchange(call)}, not even ${describeExchange(quick)}.`,
-    };
+    const message = `The server has answered nothing since ${describeExchange(call)}, not even ${describeExchange(quick)}.`;
+    return { message };
   },
 );
 

@@ -9,14 +9,15 @@ import type { Entry } from "../../../recording/entry.ts";
 import { holdsMask } from "../../../recording/redaction/secret.ts";
 import { ERROR_CODES, errorOf, paramsOf, resultOf } from "../../../wire/message.ts";
 import { describeError } from "../../error-answers.ts";
-import { describeExchange } from "../../handshake.ts";
-import { advertises, speaksAcp2 } from "../../links.ts";
+import { describeExchange, isLogin } from "../../handshake.ts";
+import { advertises, type SpokenLink, speaksAcp2 } from "../../links.ts";
 import { soundsBusy } from "../../login-errors.ts";
 import type { Exchange } from "../../observer.ts";
 import type { ProtocolRule, Severity } from "../../rule.ts";
 import { acpPage } from "../spec-pages.ts";
 
-const isLogin = ({ method }: Exchange): boolean => method === "authenticate" || method === "auth/login";
+const authMethodsOf = ({ greeting = {}, dialect }: SpokenLink) =>
+  readAgent(greeting, Number(dialect.version)).authMethods;
 
 const CONTENT_CAPABILITIES = new Map([
   ["image", "image"],
@@ -99,12 +100,9 @@ const terminalLogin: ProtocolRule = {
     request(exchange) {
       if (!isLogin(exchange)) return;
       const { methodId } = paramsOf(exchange.request);
-      const { authMethods } = readAgent(link.greeting ?? {}, Number(link.dialect.version));
-      if (!authMethods.some(({ id, interactive }) => interactive && id === methodId)) return;
-      report({
-        at: exchange.entry,
-        message: `${describeExchange(exchange)} names the terminal method ${quote(String(methodId), 60)}.`,
-      });
+      if (!authMethodsOf(link).some(({ id, interactive }) => interactive && id === methodId)) return;
+      const message = `${describeExchange(exchange)} names the terminal method ${quote(String(methodId), 60)}.`;
+      report({ at: exchange.entry, message });
     },
   }),
 };
@@ -129,20 +127,14 @@ const authWrongCode: ProtocolRule = {
         if (isLogin(exchange) || (category !== "login" && category !== "failure")) return;
         const hasCode = error.code === ERROR_CODES.authRequired;
         if (category === "login" && !hasCode) {
-          const { authMethods } = readAgent(link.greeting ?? {}, Number(link.dialect.version));
-          const offered =
-            authMethods
-              .slice(0, 5)
-              .map(({ id }) => quote(id, 40))
-              .join(", ") || "none";
-          const message = `The error for ${describeExchange(exchange)} looks like a missing login, but its code is ${error.code}. Auth methods: ${offered}.`;
+          const offered = authMethodsOf(link)
+            .slice(0, 5)
+            .map(({ id }) => quote(id, 40));
+          const message = `The error for ${describeExchange(exchange)} looks like a missing login, but its code is ${error.code}. Auth methods: ${offered.join(", ") || "none"}.`;
           report({ at: entry, kind: "missing", message });
         } else if (hasCode && soundsBusy(error.message)) {
-          report({
-            at: entry,
-            kind: "misused",
-            message: `${describeError(answer)}. That code asks for a login, but its words do not.`,
-          });
+          const message = `${describeError(answer)}. That code asks for a login, but its words do not.`;
+          report({ at: entry, kind: "misused", message });
         } else if (hasCode && category === "login" && login && login.entry.line < exchange.entry.line) {
           const message = `${describeExchange(exchange)} asks for a login, though ${describeExchange(login)} was accepted.`;
           report({ at: entry, kind: "again", message });

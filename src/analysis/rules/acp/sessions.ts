@@ -103,12 +103,8 @@ const loadBroken: ProtocolRule = {
         const used = before > 0 && latest?.stopReason ? `the turn of line ${latest.prompt.entry.line}` : undefined;
         if (error) {
           if (!(used || created.get(id)) || deleted.get(id) || error.code === ERROR_CODES.methodNotFound) return;
-          report({
-            at: entry,
-            kind: "lost",
-            severity: "warning",
-            message: `${name} fails for the session that ${used ? `had ${used}` : "session/new has just issued"}.`,
-          });
+          const message = `${name} fails for the session that ${used ? `had ${used}` : "session/new has just issued"}.`;
+          report({ at: entry, kind: "lost", severity: "warning", message });
         } else if (!asksForReplay(exchange)) {
           if (said === before || running.size > 0) return;
           report({

@@ -65,10 +65,8 @@ const textRepeated: ProtocolRule = {
         if (session !== run.session) run = fresh(session);
         const { previous, length } = run;
         if (text.length === length && run.chunks > 1 && text.startsWith(run.head) && isVaried(text)) {
-          report({
-            at: entry,
-            message: `A chunk equals the ${run.chunks} chunks before it, joined (${length} characters).`,
-          });
+          const message = `A chunk equals the ${run.chunks} chunks before it, joined (${length} characters).`;
+          report({ at: entry, message });
         }
         run.grown = text.length > previous.length && previous !== "" && text.startsWith(previous) ? run.grown + 1 : 0;
         if (run.grown >= 2 && run.grown === run.chunks && isVaried(text)) {
@@ -161,12 +159,8 @@ const updateFlood: ProtocolRule = {
         const left = !cut && !links.stop && facts.ended_by !== "itself" && open.find(({ owedBy }) => owedBy === "peer");
         const burst = `At its peak (line ${peak.line}) the agent sent over 1,024 updates in ${formatDuration(Math.max(1, peak.ms))}.`;
         if (!left) return report({ at: entry, side: "peer", message: burst });
-        report({
-          at: entry,
-          side: "peer",
-          severity: "warning",
-          message: `${burst} The client closed first, with ${describeExchange(left)} open.`,
-        });
+        const message = `${burst} The client closed first, with ${describeExchange(left)} open.`;
+        report({ at: entry, side: "peer", severity: "warning", message });
       },
     };
   },

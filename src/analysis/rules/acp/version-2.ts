@@ -29,10 +29,8 @@ const messageNotEchoed: ProtocolRule = {
       turnEnd({ answer, prompt, cancel }, entry) {
         const id = answer && asString(resultOf(answer).messageId);
         if (id === undefined || cancel || echoed.get(id)) return;
-        report({
-          at: entry,
-          message: `${describeExchange(prompt)} was accepted as message ${quote(id, 60)}, which no update echoed.`,
-        });
+        const message = `${describeExchange(prompt)} was accepted as message ${quote(id, 60)}, which no update echoed.`;
+        report({ at: entry, message });
       },
     };
   },
@@ -94,11 +92,8 @@ const resumeState: ProtocolRule = {
         const name = describeExchange(exchange);
         const wanted = asksForReplay(exchange) ? 1 : 0;
         if (marks.completions !== wanted) {
-          report({
-            at: entry,
-            kind: "replay",
-            message: `${name} got ${marks.completions} replay_complete, not ${wanted}.`,
-          });
+          const message = `${name} got ${marks.completions} replay_complete, not ${wanted}.`;
+          report({ at: entry, kind: "replay", message });
         }
         if (!marks.state)
           report({ at: entry, message: `${name} was answered without a current state_update before it.` });

@@ -3,7 +3,7 @@ import { Recent } from "../../../base/recent.ts";
 import { clip } from "../../../base/wording.ts";
 import { asObject } from "../../../json/value.ts";
 import { idAt, paramsOf, resultOf } from "../../../wire/message.ts";
-import { describeExchange } from "../../handshake.ts";
+import { describeExchange, isHandshake } from "../../handshake.ts";
 import { authorOf, type Exchange } from "../../observer.ts";
 import type { ProtocolRule } from "../../rule.ts";
 import { mcpPage } from "../spec-pages.ts";
@@ -25,7 +25,7 @@ const initializedSkipped: ProtocolRule = {
       },
       request(exchange) {
         const { method, entry, owedBy } = exchange;
-        if (initialized || method === "ping" || method === "initialize" || method === "server/discover") return;
+        if (initialized || method === "ping" || isHandshake(exchange)) return;
         const message = (): string =>
           `The ${authorOf(entry)} sent ${describeExchange(exchange)} before notifications/initialized.`;
         report({ at: entry, message, severity: owedBy === "peer" ? "error" : "warning" });
@@ -74,11 +74,8 @@ const badProgress: ProtocolRule = {
         const { progress } = paramsOf(notification);
         if (!watched) {
           if (token === undefined || tokens.hasForgotten || link.joinedLate) return;
-          report({
-            at: entry,
-            kind: "token",
-            message: `Progress names the token ${clip(token, 60)}, which no request gave.`,
-          });
+          const message = `Progress names the token ${clip(token, 60)}, which no request gave.`;
+          report({ at: entry, kind: "token", message });
         } else if (watched.done) {
           report({
             at: entry,

@@ -76,11 +76,8 @@ const badRetry = statelessRule(
         const first = asked.get(key);
         if (first ? first.id !== exchange.id : link.joinedLate) return;
         const flaw = first ? "under the same id" : "without the requestState that it got";
-        report({
-          at: exchange.entry,
-          kind: flaw,
-          message: `${describeExchange(exchange)} retries line ${(first ?? latest).line} ${flaw}.`,
-        });
+        const message = `${describeExchange(exchange)} retries line ${(first ?? latest).line} ${flaw}.`;
+        report({ at: exchange.entry, kind: flaw, message });
       },
     };
   },

@@ -109,11 +109,8 @@ const reservedErrorCode = statelessRule(
   (report) => ({
     errorAnswer({ exchange, error: { code = 0 }, entry }) {
       if (code !== -32002 && (code > -32023 || code < -32099)) return;
-      report({
-        at: entry,
-        kind: String(code),
-        message: `${describeExchange(exchange)} failed with ${code}, which this revision does not allow.`,
-      });
+      const message = `${describeExchange(exchange)} failed with ${code}, which this revision does not allow.`;
+      report({ at: entry, kind: String(code), message });
     },
   }),
 );

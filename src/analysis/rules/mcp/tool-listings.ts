@@ -5,7 +5,7 @@ import { asObject, asString, isObject, objectsIn } from "../../../json/value.ts"
 import { readServerInfo } from "../../../mcp/revisions.ts";
 import { holdsMask } from "../../../recording/redaction/secret.ts";
 import { paramsOf, resultOf } from "../../../wire/message.ts";
-import type { SpokenLink } from "../../links.ts";
+import { predates, type SpokenLink } from "../../links.ts";
 import type { ProtocolRule, RuleText } from "../../rule.ts";
 import type { Verdict } from "../shapes.ts";
 import { mcpPage, statelessMcpPage } from "../spec-pages.ts";
@@ -54,7 +54,7 @@ const schemaRoot = schemaRule(
     if (key === "outputSchema" && link.stateless && isObject(schema)) return [];
     if (!isObject(schema) || schema.type !== "object") {
       const flaw = schema === undefined ? "is missing" : 'lacks "type":"object" at its root';
-      const severity = key === "outputSchema" && String(link.dialect.version) < "2025-06-18" ? "warning" : "error";
+      const severity = key === "outputSchema" && predates(link, "2025-06-18") ? "warning" : "error";
       return [{ kind: key, severity, message: `${flaw}. SDK clients then drop the whole list.` }];
     }
     const union = key === "inputSchema" && ["oneOf", "anyOf", "allOf"].find((keyword) => schema[keyword]);
@@ -93,7 +93,7 @@ const booleanSubschema = schemaRule(
 
 const UNPORTABLE: Record<Key, [dialect: string, refusers: string]> = {
   inputSchema: ["2020-12", "draft-07, such as pi-mcp-adapter 2.1.2,"],
-  outputSchema: ["draft-07", "2020-12, such as those on a beta of the TypeScript SDK 2,"],
+  outputSchema: ["draft-07", "2020-12, such as a beta of the TypeScript SDK 2,"],
 };
 
 const dialectOrRef = schemaRule(

@@ -4,6 +4,7 @@ import { asString, isObject, type JsonObject, objectsIn, pluck } from "../../../
 import type { Entry } from "../../../recording/entry.ts";
 import { errorOf, type Message, paramsOf, resultOf } from "../../../wire/message.ts";
 import { describeExchange } from "../../handshake.ts";
+import { predates } from "../../links.ts";
 import type { Exchange } from "../../observer.ts";
 import type { ProtocolRule, Severity } from "../../rule.ts";
 import { describeMismatch } from "../../schema/mismatch.ts";
@@ -12,8 +13,8 @@ import { mcpPage } from "../spec-pages.ts";
 
 const MAX_TOOLS = 50_000;
 
-/** The result of a tool call that is done: no error, no task's receipt and no request for input. */
-function finalResult(response: Message): JsonObject | undefined {
+/** The result of an MCP call that is done: no error, no task's receipt and no request for input. */
+export function finalResult(response: Message): JsonObject | undefined {
   const result = errorOf(response) ? undefined : resultOf(response);
   return result && !result.task && (result.resultType ?? "complete") === "complete" ? result : undefined;
 }
@@ -48,7 +49,7 @@ const outputSchemaBroken: ProtocolRule = {
         const text = pluck(result.content, "text").join(" ");
         return `Tool ${quote(tool, 80)} ${flaw.text}, answering ${describeExchange(exchange)}.${text && ` Its text: ${quote(text)}`}`;
       };
-      const severity = String(link.dialect.version) < "2025-06-18" ? "warning" : flaw.severity;
+      const severity = predates(link, "2025-06-18") ? "warning" : flaw.severity;
       report({ at, kind: flaw.kind ?? tool, message, severity });
     }
     return {
