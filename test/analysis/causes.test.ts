@@ -32,6 +32,8 @@ test("a crash at start gives its code, the open request and the telling line of 
   const run = await failing(box, ["probe", "--", "node", "absent.js"]);
   expect(run).toMatchObject({ code: 1, status: "failed", rules: ["early-exit"] });
   expect(run.error).toMatch(/exited with code 1 .* ACP initialize \(id 1, line 2\)[\s\S]*Cannot find module/);
+  expect(run.error).toContain("wiredbg tries each protocol on a fresh child");
+  expect(run.findings[0].hint).toMatch(/^Fix what its stderr says. Run/);
 });
 
 test.for([

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { ROOT, referenceServer, sdkAgent, sdkServer, test } from "../support/sandbox.ts";
+import { event, received, sent, serverRun, stderr } from "../support/written-runs.ts";
 
 const lines = (...entries) =>
   entries.map((entry) => `${JSON.stringify({ t: 0, direction: "received", ...entry })}\n`).join("");
@@ -92,4 +93,15 @@ test.for([
 test("--format json gives JSON on a usage error too", async ({ box }) => {
   const { code, stdout } = await box.run(["lint", "--bogus", "--format=json"]);
   expect([code, JSON.parse(stdout).ok]).toEqual([2, false]);
+});
+
+test("stderr that two findings in a row quote is printed once", async ({ box }) => {
+  const steps = [
+    sent({ id: 3, method: "x" }),
+    stderr("the cause"),
+    received({ id: 3, error: { code: 1, message: "no" } }),
+  ];
+  const exit = event("exit", { ended_by: "stdin_eof", exit_code: 1 });
+  const { stdout } = await box.run(["lint", box.write("run.jsonl", serverRun([...steps, exit]))]);
+  expect(stdout.match(/the cause\n|quoted above/g)).toEqual(["the cause\n", "quoted above"]);
 });

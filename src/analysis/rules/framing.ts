@@ -1,5 +1,5 @@
 import { clip, formatSize, quote } from "../../base/wording.ts";
-import { asObject, MAX_DEPTH, nestsTooDeep } from "../../json/value.ts";
+import { asObject, pastLimit } from "../../json/value.ts";
 import type { Entry } from "../../recording/entry.ts";
 import { idOf, type Message } from "../../wire/message.ts";
 import { describeExchange } from "../handshake.ts";
@@ -32,7 +32,7 @@ function nameOfFrame(entry: Entry, { open }: Context): string {
 const stdoutText = lineRule(
   {
     id: "stdout-text",
-    summary: "A line that is not JSON, such as a banner or a broken frame, or that nests too deep to be parsed.",
+    summary: "A line that is not JSON, such as a banner or a broken frame, or that is past a limit of the parser.",
     spec: TRANSPORTS,
     severity: "error",
     hint: "Only JSON-RPC may go to stdout. Send logs and banners, also those of dependencies and wrapper scripts, to stderr.",
@@ -40,9 +40,10 @@ const stdoutText = lineRule(
   (entry, context) => {
     const { json, piece, text = "" } = entry;
     if (json || piece || text.trim() === "" || isLengthHeader(text)) return false;
-    if (/^\s*[[{]/.test(text) && nestsTooDeep(text)) {
-      const message = `${author(entry)} wrote a line that nests past the limit of ${MAX_DEPTH} levels. It is recorded, but not parsed: ${quote(text)}`;
-      return { message, kind: "too deep", hint: "Flatten the value. Many parsers stop at about 100 levels." };
+    const excess = /^\s*[[{]/.test(text) && pastLimit(text);
+    if (excess) {
+      const message = `${author(entry)} wrote a line that ${excess}. It is recorded, but not parsed: ${quote(text)}`;
+      return { message, kind: excess, hint: "Flatten the value, or send it in pages. Few parsers take it as it is." };
     }
     const message = (): string =>
       `${author(entry)} wrote a line that is not JSON-RPC: ${quote(text, 1000)}\n${originOf(entry, context)}`;

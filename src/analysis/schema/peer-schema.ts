@@ -141,11 +141,3 @@ function reasonFor(error: unknown): string {
     return `applying it took more than ${formatDuration(TIME_LIMIT_MS)}`;
   return error instanceof RangeError ? "it nests or refers to itself without end" : clip(messageOf(error), 200);
 }
-
-const alone = new WeakMap<object, PeerSchemas>();
-
-export function checkAgainstSchema(schema: unknown, value: unknown): SchemaVerdict {
-  const schemas = alone.get(Object(schema)) ?? new PeerSchemas();
-  alone.set(Object(schema), schemas);
-  return schemas.check(schema, value);
-}

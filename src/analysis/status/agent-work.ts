@@ -36,7 +36,7 @@ export class AgentWork {
   context: { used: number; size: number } | null = null;
   readonly openCalls = new Map<string, StartedCall>();
   /** The sessions at work. Version 2 says so, and has no open request meanwhile. */
-  private readonly busy = new Recent<unknown>();
+  private busy = new Recent<unknown>();
   /** Each session reports its own running total. The sum is in the first one's currency. */
   private readonly totals = new Recent<unknown, number>(MAX_COSTED_SESSIONS);
   private sum?: Cost;
@@ -49,6 +49,12 @@ export class AgentWork {
 
   get cost(): Cost | null {
     return this.sum ? { ...this.sum, amount: Number(this.sum.amount.toPrecision(12)) } : null;
+  }
+
+  /** What an earlier run left unfinished is not under way in this one. */
+  beginRun(): void {
+    this.openCalls.clear();
+    this.busy = new Recent();
   }
 
   update(update: JsonObject, session: Session, entry: Entry): void {

@@ -50,7 +50,8 @@ export class Status implements Observer {
     if (event === "start") {
       this.start = entry;
       this.close = undefined;
-      [this.abandoned, this.abandonedCount] = [[], 0];
+      [this.abandoned, this.abandonedCount, this.turns, this.lastTraffic] = [[], 0, 0, undefined];
+      this.work.beginRun();
       this.writer = this.writerOf(entry.meta);
     } else if (event === "close") this.close = entry;
   }
@@ -58,7 +59,7 @@ export class Status implements Observer {
   ending(ending: Ending): void {
     this.errors.ending(ending, ending.link.conn === this.context.surface.handshake?.conn);
     // At any other ending they stay open.
-    if (!endsConnection(ending.entry)) return;
+    if (ending.cut || !endsConnection(ending.entry)) return;
     this.abandonedCount += ending.open.length;
     this.abandoned.push(...ending.open.slice(0, MAX_ABANDONED - this.abandoned.length));
   }
