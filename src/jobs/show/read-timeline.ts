@@ -1,6 +1,6 @@
-import { Analysis } from "../../analysis/analysis.ts";
 import type { Finding } from "../../analysis/findings.ts";
 import type { Row } from "../../analysis/timeline/row.ts";
+import { Sightings } from "../../analysis/timeline/sightings.ts";
 import { SplitSecrets } from "../../analysis/timeline/split-secrets.ts";
 import { Timeline, type TimelineOptions } from "../../analysis/timeline/timeline.ts";
 import { codeOf, UsageError } from "../../base/errors.ts";
@@ -30,7 +30,7 @@ export interface TimelineReader extends TimelineOptions {
   flush?(): Promise<void> | undefined;
 }
 
-/** Streams a recording's rows. Returns the findings that only its end could confirm, such as a failed handshake. */
+/** Streams a recording's rows. Returns the findings that only its end could confirm. */
 export async function readTimeline(
   file: string,
   options: ReadOptions & { grep?: string },
@@ -38,21 +38,9 @@ export async function readTimeline(
   reader: TimelineReader,
 ): Promise<Finding[]> {
   const timeline = new Timeline(reader.row, reader);
-  const analysis = reader.findings ? new Analysis() : undefined;
-  const unconfirmed = new Set<Finding>();
+  const sightings = reader.findings ? new Sightings() : undefined;
   const ready: Judged[] = [];
-  let seen: Finding[] | undefined;
-  if (analysis) {
-    analysis.findings.listener = (finding, _at, provisional) => {
-      if (provisional) unconfirmed.add(finding);
-      else if (!seen?.includes(finding)) seen = [...(seen ?? []), finding];
-    };
-  }
-  const judge = (entry: Entry): void => {
-    seen = undefined;
-    analysis?.add(entry);
-    ready.push({ entry, seen });
-  };
+  const judge = (entry: Entry): number => ready.push({ entry, seen: sightings?.at(entry) });
   /** Makes rows of what is ready. */
   const show = (last?: () => void): Promise<void> | undefined => {
     const entries = ready.splice(0);
@@ -88,10 +76,7 @@ export async function readTimeline(
   failed.signal.throwIfAborted();
   secrets?.end();
   await show(() => timeline.runs.end());
-  if (!analysis || signal.aborted) return [];
-  analysis.findings.listener = (finding) => unconfirmed.add(finding);
-  analysis.finish();
-  return analysis.findings.list().filter((finding) => unconfirmed.has(finding));
+  return sightings && !signal.aborted ? sightings.atEnd() : [];
 }
 
 /** A pattern that backtracks would otherwise hold the process for ever, deaf even to Ctrl-C. */
