@@ -1,5 +1,7 @@
 // What `replay`, `--against` and `to-flow` hold of a recording.
+import { once } from "node:events";
 import fs from "node:fs";
+import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { call, got, replaying, sent, writeRecording } from "../replay/conversation.ts";
 import { test } from "../support/sandbox.ts";
@@ -19,6 +21,23 @@ test("a long turn takes little more memory than its bytes", async ({ box }) => {
   const { code, stdout } = await box.run(["replay", writeRecording(box, entries)], { capMb: 190, input });
   const served = entries.slice(1).map(({ frame }) => `${frame}\n`);
   expect([code, stdout === served.join("")]).toEqual([0, true]);
+});
+
+test("answers wait for a client that does not read them", async ({ box }) => {
+  const list = (id) => ({ id, method: "tools/list" });
+  const { host, end } = await replaying(box, [sent(list(0)), got({ id: 0, result: { text: "x".repeat(2 ** 20) } })]);
+  host.stdin.write(times(30, (id) => `${JSON.stringify(list(id))}\n`).join(""));
+  await once(host.stdout, "readable");
+  expect(host.stdout.writableLength).toBeLessThan(3 * 2 ** 20);
+  const heard = text(host.stdout);
+  await end();
+  host.stdout.end();
+  expect(
+    (await heard)
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line).id),
+  ).toEqual(times(30, Number));
 });
 
 test("--against and to-flow keep little of a long log", async ({ box }) => {

@@ -1,6 +1,7 @@
 import { isVolatile } from "../../analysis/diff/volatile.ts";
 import { UsageError } from "../../base/errors.ts";
 import { escapePattern } from "../../base/pattern.ts";
+import { formatCount } from "../../base/wording.ts";
 import { plainText } from "../../json/dot-path.ts";
 import { holdsMask } from "../../recording/redaction/secret.ts";
 import { eachLeaf, type Node, pathOf, spellingOf, textOf, topOf } from "./nodes.ts";
@@ -126,7 +127,9 @@ function lastCallToTake(calls: { args: string }[]): Map<string, number> {
     const take = (value: string): void => {
       last.set(value, call);
       if (++count <= MAX_ARGUMENT_VALUES) return;
-      throw new UsageError("The calls are too large to follow: the limit is 3,000,000 values in their arguments.");
+      throw new UsageError(
+        `The calls' arguments are too large: the limit is ${formatCount(MAX_ARGUMENT_VALUES)} values.`,
+      );
     };
     eachLeaf(args, false, (node) => {
       take(spellingOf(node));

@@ -1,5 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
 import { escapePattern } from "../../base/pattern.ts";
+import { formatCount } from "../../base/wording.ts";
 import { sourceAt } from "../../json/spans.ts";
 import { RawJson } from "../../json/stringify.ts";
 import type { JsonObject } from "../../json/value.ts";
@@ -65,7 +66,8 @@ export function stepsFor(recorded: RecordedCall[]): JsonObject[] {
     const path = pathToCheck(check);
     used.characters += path.length;
     if (++used.checks <= MAX_CHECKS && used.characters <= MAX_PATH_CHARACTERS) return [path, check.value];
-    throw new UsageError("The flow is too large: the limit is 1,000,000 checks, with 100,000,000 characters of paths.");
+    const limit = `${formatCount(MAX_CHECKS)} checks, with ${formatCount(MAX_PATH_CHARACTERS)} characters of paths`;
+    throw new UsageError(`The flow is too large: the limit is ${limit}.`);
   };
   return kept.map(({ call: { tool, response, answers, unsaid }, args, result, poll }, index) => {
     const handles = variables.at(index, uses[index] ?? []);

@@ -1,5 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
-import { formatSize } from "../../base/wording.ts";
+import { formatCount, formatSize } from "../../base/wording.ts";
 import type { JsonObject } from "../../json/value.ts";
 import type { Message } from "../../wire/message.ts";
 
@@ -58,7 +58,8 @@ export class LineStore {
     const size = Buffer.byteLength(line);
     this.bytes += size;
     if (this.bytes > MAX_STORED_BYTES) throw tooLarge(this.name);
-    if (++this.lines > MAX_STORED_LINES) throw tooLarge(this.name, "2,000,000 messages and other lines");
+    if (++this.lines > MAX_STORED_LINES)
+      throw tooLarge(this.name, `${formatCount(MAX_STORED_LINES)} messages and other lines`);
     if (this.used + size > this.slab.length) {
       this.slab = Buffer.allocUnsafeSlow(Math.max(size, SLAB_BYTES));
       this.used = 0;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { getHeapStatistics } from "node:v8";
 import { UsageError } from "../../base/errors.ts";
-import { clip, formatSize } from "../../base/wording.ts";
+import { clip, formatCount, formatSize } from "../../base/wording.ts";
 import type { Entry } from "../../recording/entry.ts";
 import type { RunSink } from "../../session/options.ts";
 import { analyseWhole, type ReadOptions } from "../read-input.ts";
@@ -12,6 +12,8 @@ import { type Cue, dialectOf, opensConnection, type Scene, type Script } from ".
 const MAX_CONNECTIONS = 50_000;
 const MAX_FOLLOWED_CUES = 300_000;
 const MAX_FOLLOWED_BYTES = 2 ** 28;
+/** In bytes of heap, as measured. */
+const FOLLOWING_COST = { perCue: 1500, perByte: 4 };
 // Playing a script takes memory too.
 const MAX_HEAP_SHARE = 0.6;
 // The heap's size includes room for young objects, up to this much, where nothing can stay.
@@ -41,7 +43,7 @@ export async function loadScript(
     const { conn, t } = entry;
     lastConn = Math.max(lastConn, conn);
     if (!builders.has(conn)) builders.set(conn, new SceneBuilder(store, { conn, t }, options));
-    if (builders.size > MAX_CONNECTIONS) throw tooLarge(file, "50,000 connections");
+    if (builders.size > MAX_CONNECTIONS) throw tooLarge(file, `${formatCount(MAX_CONNECTIONS)} connections`);
     builders.get(conn)?.add(entry);
     also?.(entry);
   };
@@ -53,19 +55,22 @@ export async function loadScript(
 }
 
 /** On a small machine the heap ends before the limits do, and Node would abort without a word about the file. */
-function refuseIfHeapIsFull(file: string): undefined {
+function refuseIfHeapIsFull(file: string, stillNeeded = 0): undefined {
   const { used_heap_size, heap_size_limit } = getHeapStatistics();
-  if (used_heap_size < Math.max(heap_size_limit / 5, (heap_size_limit - YOUNG_BYTES) * MAX_HEAP_SHARE)) return;
+  if (used_heap_size + stillNeeded < Math.max(heap_size_limit / 5, (heap_size_limit - YOUNG_BYTES) * MAX_HEAP_SHARE))
+    return;
   const advice = "NODE_OPTIONS=--max-old-space-size=MEGABYTES raises it";
   throw tooLarge(file, `Node's heap of ${formatSize(heap_size_limit)}. ${advice}`);
 }
 
 /** For commands that follow handles from call to call, and so have all calls and answers on the heap at once. */
 export function refuseIfTooMany(file: string, cues: Cue[]): void {
-  if (cues.length > MAX_FOLLOWED_CUES) throw tooLarge(file, "300,000 messages from the client");
+  if (cues.length > MAX_FOLLOWED_CUES)
+    throw tooLarge(file, `${formatCount(MAX_FOLLOWED_CUES)} messages from the client`);
   const bytes = cues.reduce((sum, { message, response }) => sum + (message?.size ?? 0) + (response?.body.size ?? 0), 0);
   if (bytes > MAX_FOLLOWED_BYTES)
     throw tooLarge(file, `${formatSize(MAX_FOLLOWED_BYTES)} of requests and their answers`);
+  refuseIfHeapIsFull(file, FOLLOWING_COST.perCue * cues.length + FOLLOWING_COST.perByte * bytes);
 }
 
 /** For commands that take one connection only. */

@@ -3,8 +3,9 @@ import type { Host } from "../record/host.ts";
 import type { ExitStatus } from "../record/record.ts";
 
 const WRITE_BYTES = 2 ** 16;
+const MAX_UNREAD_BYTES = 2 ** 20;
 
-/** A stored line is cut from its store only when it is written. */
+/** Its bytes are made only when they are written, so what waits for a slow client takes no room. */
 export interface Data {
   readonly bytes: Buffer;
 }
@@ -56,14 +57,20 @@ export class Outbox {
     const next = this.queue.at(-1);
     const exit = status ?? (next ? undefined : this.whenEmpty);
     if (exit) this.onExit(exit);
-    else if (next) this.timer = setTimeout(() => this.flush(), Math.min(next.due - performance.now(), 2 ** 30));
+    else if (next && !this.isHeldBack)
+      this.timer = setTimeout(() => this.flush(), Math.min(next.due - performance.now(), 2 ** 30));
+  }
+
+  /** Until stdout has drained. */
+  private get isHeldBack(): boolean {
+    return this.host.stdout.writableLength > MAX_UNREAD_BYTES;
   }
 
   private writeDue(now: number): ExitStatus | undefined {
     const stdout = new Gatherer(this.host.stdout);
     const stderr = new Gatherer(this.host.stderr);
     let status: ExitStatus | undefined;
-    while (!status && (this.queue.at(-1)?.due ?? Number.POSITIVE_INFINITY) <= now) {
+    while (!status && !this.isHeldBack && (this.queue.at(-1)?.due ?? Number.POSITIVE_INFINITY) <= now) {
       const sending = this.queue.pop() as Sending;
       if (sending.to === "exit") status = sending.status;
       else (sending.to === "stdout" ? stdout : stderr).add(sending.data.bytes);

@@ -97,14 +97,14 @@ export class Playback {
   private adapt({ body, about, as, question, namesTerminal }: Output): Data | undefined {
     const { names, liveNames } = this.stage;
     if (!about || !as) {
-      return question || namesTerminal ? edited(body, (frame) => names.adapt(frame, question !== undefined)) : body;
+      return question || namesTerminal ? new Edited(body, (frame) => names.adapt(frame, question !== undefined)) : body;
     }
     if (as === "response") {
       const { id = "null" } = this;
-      return this.asResponse(about.id === id ? body : edited(body, (frame) => replaceAt(frame, ["id"], id)));
+      return this.asResponse(about.id === id ? body : new Edited(body, (frame) => replaceAt(frame, ["id"], id)));
     }
     const value = liveNames.get(about)?.[as === "progress" ? "token" : "id"];
-    return value === undefined ? undefined : edited(body, (frame) => replaceAt(frame, REFERENCE_PATHS[as], value));
+    return value === undefined ? undefined : new Edited(body, (frame) => replaceAt(frame, REFERENCE_PATHS[as], value));
   }
 
   private asResponse(response: Data): Data | undefined {
@@ -116,10 +116,18 @@ export class Playback {
   }
 }
 
-function edited({ bytes }: Data, edit: (frame: string) => string): Data {
-  // Read byte by byte, a frame that is not UTF-8 is still JSON, and keeps its bad bytes.
-  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
-  return { bytes: Buffer.from(edit(bytes.toString(encoding)), encoding) };
+class Edited implements Data {
+  constructor(
+    private readonly original: Data,
+    private readonly edit: (frame: string) => string,
+  ) {}
+
+  get bytes(): Buffer {
+    const { bytes } = this.original;
+    // Read byte by byte, a frame that is not UTF-8 is still JSON, and keeps its bad bytes.
+    const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+    return Buffer.from(this.edit(bytes.toString(encoding)), encoding);
+  }
 }
 
 function lostOverHttp({ line }: Moment): RpcError {

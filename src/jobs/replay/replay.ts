@@ -11,9 +11,6 @@ import { Outbox } from "./outbox.ts";
 import { Player } from "./player.ts";
 import type { Script } from "./script.ts";
 
-// A client may write all of its requests before it reads an answer, so it is held back only far past a pipe's size.
-const MAX_UNREAD_BYTES = 2 ** 28;
-
 /** Stands in for the recorded peer until the client closes stdin, or until the recorded peer exited. */
 export async function replay(file: string, options: ScriptOptions, sink: RunSink, host: Host): Promise<ExitStatus> {
   if (file === "-") throw new UsageError("The client talks on stdin, so the recording must be a file.");
@@ -51,9 +48,8 @@ export async function replay(file: string, options: ScriptOptions, sink: RunSink
     host.stdin.on("data", (chunk: Buffer) => {
       hear(framer.push(chunk));
       outbox.flush();
-      if (host.stdout.writableLength > MAX_UNREAD_BYTES) host.stdin.pause();
     });
-    host.stdout.on("drain", () => host.stdin.resume());
+    host.stdout.on("drain", () => outbox.flush());
     host.stdin.once("end", atEof).once("error", atEof).resume();
     host.stdout.once("error", () => exit(player.statusAtEof));
     outbox.flush();
