@@ -1,5 +1,6 @@
 import type { Attachment } from "../acp/updates.ts";
 import { Conversation, type ToolCall } from "../analysis/conversation.ts";
+import { formatCount } from "../base/wording.ts";
 import { StreamMasker } from "../recording/redaction/stream-masker.ts";
 import type { AcpSession } from "../session/acp-session.ts";
 import type { RunSink } from "../session/options.ts";
@@ -8,6 +9,7 @@ import type { TalkResult } from "./talk-result.ts";
 
 // The result holds the text twice, and one string cannot be much more than twice this.
 const MAX_KEPT_LENGTH = 210e6;
+const MAX_ASIDES = 250_000;
 
 export interface ReplySink extends RunSink {
   /** The session is open and set up. */
@@ -57,11 +59,11 @@ export class ReplyStream {
           this.gathered += text;
         },
         attachment: (attachment) => {
-          this.send("pause");
+          this.pauseForAside();
           sink.attachment?.(attachment);
         },
         toolCall: (call, change) => {
-          this.send("pause");
+          this.pauseForAside();
           sink.toolCall?.(call, change);
         },
       }),
@@ -83,7 +85,7 @@ export class ReplyStream {
   fields(): ReplyFields {
     const { turns, attachments, toolCalls, replayedUpdates } = this.conversation;
     const replies = turns.map(({ turn, reply }) => ({
-      text: this.run.mask(reply.text),
+      text: this.keptLength > MAX_KEPT_LENGTH ? "" : this.run.mask(reply.text),
       stop_reason: turn.stopReason ?? null,
     }));
     return {
@@ -100,7 +102,18 @@ export class ReplyStream {
     this.keptLength += text.length;
     if (this.keptLength <= MAX_KEPT_LENGTH) return;
     this.run.giveUp(`The reply is longer than the ${MAX_KEPT_LENGTH / 1e6} million characters that --json can hold.`, {
-      hint: "Without --json it is streamed, at any length.",
+      hint: "The recording has the text. Without --json it is streamed, at any length.",
+    });
+  }
+
+  /** For a tool call or an attachment, all of which are kept for the result. */
+  private pauseForAside(): void {
+    this.send("pause");
+    const { toolCalls, attachments } = this.conversation;
+    if (toolCalls.length + attachments.length <= MAX_ASIDES) return;
+    this.run.giveUp(`The reply has more than the limit of ${formatCount(MAX_ASIDES)} tool calls and attachments.`, {
+      side: "peer",
+      hint: "The agent may be in a loop. `wiredbg show` lists them.",
     });
   }
 
