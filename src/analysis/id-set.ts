@@ -1,5 +1,7 @@
 import { Recent } from "../base/recent.ts";
 
+const SHORT_RUN = 10;
+
 /** Ids as JSON text. Most senders count up, and such a run of ids takes no memory however long it gets. */
 export class IdSet {
   private first = 0;
@@ -18,7 +20,11 @@ export class IdSet {
 
   add(id: string): void {
     const number = Number(id);
-    if (this.first === this.next && Number.isSafeInteger(number)) this.first = this.next = number;
+    // The handshake's ids often stand apart from the rest, so a short run gives way to a new one.
+    if (number !== this.next && this.next - this.first < SHORT_RUN && Number.isSafeInteger(number)) {
+      for (let earlier = this.first; earlier < this.next; earlier++) this.others.set(String(earlier), true);
+      this.first = this.next = number;
+    }
     if (number === this.next) this.next++;
     else this.others.set(id, true);
   }

@@ -26,6 +26,12 @@ test("100,000 open requests are all paired, in any order", () => {
   ).toEqual([]);
 });
 
+test("ids that count up after a gap are all remembered, and so are those before it", () => {
+  const ping = (id) => call(id, "ping", {}, {});
+  const reused = findingsOf([mcp(), range(30_000).map(ping), ping(0), ping(10), ping(5)]);
+  expect(reused).toMatchObject([{ rule: "id-reused", count: 2 }]);
+});
+
 test("a fault of 5,000 tools, or of 20,000 requests, is one finding", () => {
   const tools = call(1, "tools/list", {}, { tools: range(5000).map((id) => ({ name: `t${id}`, inputSchema: {} })) });
   expect(findingsOf([mcp(), tools])).toMatchObject([

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { test } from "../support/sandbox.ts";
-import { agentRun, entry, event, received, sent, serverRun } from "../support/written-runs.ts";
+import { agentRun, entry, event, received, sent, serverRun, TOKEN } from "../support/written-runs.ts";
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index + 10)).flat();
 const ping = (id) => sent({ id, method: "ping" });
@@ -50,4 +50,16 @@ test("a frame of 3,000,000 items is named, with its largest part", async ({ box 
   const frame = received({ method: "x", params: { items: Array(3e6).fill(0) } });
   const { finding } = await run(box, "lint", serverRun([frame]));
   expect(finding("huge-frame").message).toContain("Most of it is in .params.items.");
+});
+
+test("a batch of 50,000 chunks, one of them with a secret", async ({ box }) => {
+  const script = ({ agent, write, chunkFrame }, secret) =>
+    agent({
+      "session/prompt"() {
+        write(`[${[` ${secret} `, ...Array(49_999).fill("a ")].map(chunkFrame)}]\n`);
+        return { stopReason: "end_turn" };
+      },
+    });
+  const { text } = await box.json(["prompt", "--prompt", "x", "--", ...box.peer(script, TOKEN)], { capMb: 400 });
+  expect(text).toBe(` [redacted:github-token] ${"a ".repeat(49_999)}`);
 });
