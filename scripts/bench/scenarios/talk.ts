@@ -55,5 +55,6 @@ export const SCENARIOS: Scenario[] = [
       { name: "MCP Inspector", command: tool("MCP_INSPECTOR", ["--cli", ...everything, "--method", "tools/list"]) },
     ],
   },
+  matrix(20),
   matrix(200),
 ];
