@@ -83,6 +83,12 @@ test.each([
   ["GET /items?api_key=abc HTTP/1.1", "?api_key=[redacted:api_key] HTTP"],
   ["\x1b[32mAPI_KEY=abc123abc\x1b[0m", "\x1b[32mAPI_KEY=[redacted:API_KEY]\x1b[0m"],
   ['\x1b]0;API_KEY=abc123abc\x07{"id":1}', '[redacted:API_KEY]\x07{"id":1}'],
+  ["\x1b[01;31mAPI_KEY=\x1b[m\x1b[Kabc123abc", "=\x1b[m\x1b[K[redacted:API_KEY]"],
+  ["x-api-key: \x1b[32mabc123abc\x1b[0m", "\x1b[32m[redacted:x-api-key]\x1b[0m"],
+  ["pg://me:\x1b[1mabc\x1b[0m@host", "\x1b[1m[redacted:password]\x1b[0m@host"],
+  ["https://host/?apiKeyProd=abc", "=[redacted:apiKeyProd]"],
+  ["https://host/?db.pass1=abc", "=[redacted:db.pass1]"],
+  [{ api__key: "abc" }, '"[redacted:api__key]"'],
   ['{"text":"API_KEY\\u003dabc123abc"}', "u003d[redacted:API_KEY]"],
   ["PRIVATE-TOKEN: abc123abc", "TOKEN: [redacted:PRIVATE-TOKEN]"],
   [
@@ -112,6 +118,7 @@ test.each([
   { text: "http://localhost:3000?email=bob@example.com on sk-1234-fix-login-redirect-bug" },
   { text: "It starts with -----BEGIN PRIVATE KEY----- and so you must convert it." },
   { command: 'grep -rn "token=" src; python -c "sorted(x, key=itemgetter(1))"', args: ["--auth", "disabled"] },
+  { text: "e.keyCode<=90?o.key=String.fromCharCode(e.keyCode-64):c&&key===1&&t.lastToken==2" },
   { token: "word", headers: { Accept: "text/plain" } },
 ])("leaves data alone: %j", async (frame) => {
   expect(await masked([frame])).toBe(JSON.stringify(frame));

@@ -1,5 +1,5 @@
 import { escapePattern } from "../../base/pattern.ts";
-import { holdsCredential, MIN_SECRET_LENGTH, NAME_PARTS, readsAsCode, setsSecret } from "./names.ts";
+import { holdsCredential, MIN_SECRET_LENGTH, NAME_PART, NAME_PARTS, readsAsCode, setsSecret } from "./names.ts";
 import type { Secret } from "./secret.ts";
 
 /** Finds one kind of secret in free text. It runs only on text that holds one of its anchors. */
@@ -77,18 +77,36 @@ const OPEN_JWT = /eyJ[\w-]{0,512}(?:\.(?:ey?|eyJ[\w-]{0,16384})?)?/;
 /** An ending that begins as a vendor's token does, and may be too short yet to be found. */
 export const OPEN_TOKEN = new RegExp(`${TOKEN_START}(?:${TOKEN_PREFIX}[\\w.-]{0,64}|${OPEN_JWT.source})$`);
 
-// biome-ignore-start lint/suspicious/noControlCharactersInRegex: a value ends where a colour or a window title does
-const URL_PASSWORD = /:\/\/[^\s/:@"']{0,256}:(?<value>[^\s\x07\x1b/?#"']{1,512})(?=@)/g;
+const COLOURS = String.raw`(?:\x1b\[[0-9;]{0,16}[mK]){0,4}`;
+
+/** `head`, then a value without `stops`. Colours may stand before and inside it; any other escape sequence ends it. */
+function valueAfter(head: RegExp, stops: string, count: string, tail = ""): RegExp {
+  const character = String.raw`[^\s\x07\x1b"'${stops}]`;
+  return new RegExp(`${head.source}${COLOURS}(?<value>(?:${COLOURS}${character}){${count}})${tail}`, `g${head.flags}`);
+}
+
+const URL_PASSWORD = valueAfter(/:\/\/[^\s/:@"']{0,256}:/, "/?#", "1,512", `(?=${COLOURS}@)`);
 // A lone user name this long is a token, as in https://TOKEN@host.
 const URL_TOKEN = /:\/\/(?<value>[\w-]{20,512})(?=@)/g;
-const URL_PARAMETER = /[?&#](?<name>[\w.-]{1,64})=(?<value>[^\s\x07\x1b&#"'<>\\]{1,4096})/g;
+const URL_PARAMETER = valueAfter(/[?&#](?<name>[\w.-]{1,64})=/, "&#<>\\\\", "1,4096");
+// Without a URL to vouch for it, `a?o.key=1:2` and `a&&key==1` are minified code.
+const QUERY_PARAMETER = valueAfter(/[?&#](?![a-z_]\w?\.|this\.)(?<name>[\w.-]{1,64})=(?!=)/, "&#<>\\\\", "1,4096");
 const BEARER = /[Bb]earer (?<value>[\w.~+/%|-]{12,8192}=?=?)/g;
-const AUTHORIZATION =
-  /(?<name>authorization)["']?: ?\[?["']?(?:bearer|basic|token|apikey|digest) (?<value>[^\s\x07\x1b"'`\\${<]{4,8192})/gi;
-const HEADER =
-  /(?<![\w-])(?<name>[\w-]{0,48}(?:authorization|-key|-token|-secret)): ?(?<value>[^\s\x07\x1b"'`,;\\]{8,8192})/gi;
-const COOKIE = /(?<name>cookie): ?(?<value>[\w.-]{1,128}=[^\r\n\x07\x1b"']{0,8192})/gi;
-const VARIABLE = /(?<![A-Z0-9_])(?<name>[A-Z][A-Z0-9_]{0,64})=["']?(?<value>[^\s\x07\x1b"'`\\]{8,4096})/g;
+const AUTHORIZATION = valueAfter(
+  /(?<name>authorization)["']?: ?\[?["']?(?:bearer|basic|token|apikey|digest) /i,
+  "`\\\\{$<",
+  "4,8192",
+);
+const HEADER = valueAfter(
+  /(?<![\w-])(?<name>[\w-]{0,48}(?:authorization|-key|-token|-secret)): ?/i,
+  "`,;\\\\",
+  "8,8192",
+);
+const COOKIE = new RegExp(
+  String.raw`(?<name>cookie): ?(?<value>[\w.-]{1,128}=(?:${COLOURS}[^\r\n\x07\x1b"']){0,8192})`,
+  "gi",
+);
+const VARIABLE = valueAfter(/(?<![A-Z0-9_])(?<name>[A-Z][A-Z0-9_]{0,64})=["']?/, "`\\\\", "8,4096");
 // JSON inside text: a logged frame, a torn one, a file that a tool read. The closing quote may be yet to come.
 const STRING = /"(?<value>(?:[^"\\\n]|\\.){1,8192})/.source;
 const JSON_MEMBER = new RegExp(`"(?<name>[\\w.-]{1,64})" ?: ?${STRING}`, "g");
@@ -96,7 +114,6 @@ const JSON_PAIR = new RegExp(`"name" ?: ?"(?<name>[\\w.-]{1,64})",\\s{0,64}"valu
 const JSON_FLAG = new RegExp(`"--(?<name>[\\w-]{1,64})",\\s{0,64}(?!"-)${STRING}`, "g");
 // The same as Node and Python print it.
 const DUMPED_MEMBER = /(?<![\w.-])(?<name>[\w.-]{1,64})'?: ?["'](?<value>[^"'\n]{8,8192})/g;
-// biome-ignore-end lint/suspicious/noControlCharactersInRegex: as above
 
 /** Anchors for the names of secrets that stand before one of `marks`. */
 const namesBefore = (...marks: string[]): string[] => [
@@ -121,6 +138,12 @@ export const DETECTORS: Detector[] = [
     confirm: /:\\?\/\\?\/[^ "/?#@]*@/y,
     find: (text) => [...matchesOf(URL_PASSWORD, text, "password"), ...matchesOf(URL_TOKEN, text, "token")],
   },
+  {
+    anchors: ["://", ":\\/\\/"],
+    // Most URLs are short, and have no parameter that could be secret.
+    confirm: new RegExp(`[^ "]{512}|[^ "?#]*[?#][^ "]*?(?:${NAME_PART.source})`, "iy"),
+    find: (text) => matchesOf(URL_PARAMETER, text, "", setsSecret),
+  },
   { anchors: ["bearer "], find: (text) => matchesOf(BEARER, text, "Authorization", unlessCode(setsSecret)) },
   { anchors: ["rization"], find: (text) => matchesOf(AUTHORIZATION, text, "") },
   { anchors: ["okie:"], find: (text) => matchesOf(COOKIE, text, "") },
@@ -137,7 +160,7 @@ export const DETECTORS: Detector[] = [
   {
     anchors: namesBefore("="),
     confirm: /(?<=(?:[?&#]|\\u0026)[\w.-]{0,64})[\w.-]{1,64}=/y,
-    find: (text) => matchesOf(URL_PARAMETER, text, "", setsSecret),
+    find: (text) => matchesOf(QUERY_PARAMETER, text, "", setsSecret),
   },
   {
     anchors: namesBefore('"', '\\"'),

@@ -1,8 +1,8 @@
 const WORD_BREAK = /[^A-Za-z0-9]+|(?<=[a-z0-9])(?=[A-Z])/;
 
-const KEY_KINDS = "(?:api|access|account|secret|private|subscription)[^a-z]?key";
+const KEY_KINDS = "(?:api|access|account|secret|private|subscription)[^a-z]{0,3}key";
 const endsIn = (words: string): RegExp => new RegExp(`(?:${words})[^a-z]*$`, "i");
-const CREDENTIAL = endsIn(`secret(?:[^a-z]?id)?|password|passwd|pass[^a-z]?phrase|authorization|cookie|${KEY_KINDS}`);
+const CREDENTIAL = endsIn(`secret(?:[^a-z]{0,3}id)?|pass[^a-z]?(?:word|wd|phrase)|authorization|cookie|${KEY_KINDS}`);
 const TOKEN = endsIn("token");
 // Tokens that page, resume or track work are data.
 const BOOKKEEPING_TOKEN = endsIn(
@@ -27,7 +27,7 @@ export const NAME_PARTS = {
   last: ["pass", "pwd", "pat", "auth", "bearer", "dsn", "sig", "signature"],
 };
 
-const NAME_PART = new RegExp([...NAME_PARTS.anywhere, ...NAME_PARTS.last, "key"].join("|"), "i");
+export const NAME_PART = new RegExp([...NAME_PARTS.anywhere, ...NAME_PARTS.last, "key"].join("|"), "i");
 
 /** A quick look, for text that would be dear to take apart. */
 export function mayHoldSecretName(text: string): boolean {

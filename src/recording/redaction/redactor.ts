@@ -19,7 +19,10 @@ const PORT = /^\d{0,5}\W*$/;
 
 // Each learned value makes every later search dearer. Past these, a secret is masked only where it is found.
 const MAX_LEARNED = { place: 1000, text: 1000 };
-const MAX_LEARNED_LENGTH = 8192;
+/** A value counts once for each stretch of this length. */
+const STRETCH = 8192;
+/** The longest variable or argument that Linux passes on. */
+const MAX_LEARNED_LENGTH = 2 ** 17;
 
 type Finder = Detector["find"];
 
@@ -151,11 +154,12 @@ export class Redactor {
 
   private learnFrom(text: string, secrets: Secret[]): void {
     for (const { name, start, end, found } of secrets) {
-      if ((found !== "place" && found !== "text") || this.room[found] === 0 || end - start > MAX_LEARNED_LENGTH)
-        continue;
+      if (found !== "place" && found !== "text") continue;
+      if (this.room[found] <= 0 || end - start > MAX_LEARNED_LENGTH) continue;
       const value = detached(text.slice(start, end));
       // One `"password": "Password"` in a file must not blank that word for the rest of the run.
-      if (!(found === "text" && isEverydayText(value)) && this.learn(detached(name), value)) this.room[found]--;
+      if (found === "text" && isEverydayText(value)) continue;
+      if (this.learn(detached(name), value)) this.room[found] -= Math.ceil(value.length / STRETCH);
     }
   }
 
