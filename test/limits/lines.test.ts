@@ -40,9 +40,17 @@ test("a frame that nests a million levels is reported, and the run goes on", asy
 test.for([
   ["500 levels", () => nested(1e6)],
   ["5 million objects", () => `{"a":[${"{},".repeat(5e6)}1]}`],
-])("an entry past the limit of %s is skipped by name", async ([limit, frame], { box }) => {
-  const { code, stderr } = await box.run(["lint", box.write("a.jsonl", stored(frame()))], { capMb: 250 });
-  expect([code, stderr]).toEqual([0, expect.stringMatching(`a.jsonl:2 is skipped: .* limit of ${limit}`)]);
+])("a stored frame past the limit of %s is read whole, as a raw line", async ([limit, frame], { box }) => {
+  const file = box.write("a.jsonl", stored(frame()));
+  const { stdout, stderr } = await box.run(["lint", file], { capMb: 250 });
+  expect([stdout, stderr]).toEqual([expect.stringContaining(`limit of ${limit}`), ""]);
+  const { entries } = await readBack(file);
+  expect(streamOf(entries, "received").toString() === `${frame()}\n`).toBe(true);
+});
+
+test("an event past the limit is skipped by name", async ({ box }) => {
+  const file = box.write("a.jsonl", `${START}{"direction":"meta","event":"x","meta":${nested(501)}}\n`);
+  expect((await readBack(file)).skipped).toEqual([[2, "it nests past the limit of 500 levels"]]);
 });
 
 test("a recording whose line never ends is refused", async ({ box }) => {
@@ -59,4 +67,13 @@ test("past 1,000 learned values, a further one is masked only where it is found"
     expect(redactor.maskText(`API_KEY=${value(index)}`)).toBe("API_KEY=[redacted:API_KEY]");
   }
   expect(redactor.maskText(`${value(1000)} ${value(1001)}`)).toBe(`[redacted:API_KEY] ${value(1001)}`);
+});
+
+test("a value is learned up to 131,072 characters", () => {
+  const redactor = new Redactor();
+  const [longest, longer] = ["a1".repeat(2 ** 16), `${"b2".repeat(2 ** 16)}b`];
+  const value = { env: { A_TOKEN: longest, B_TOKEN: longer } };
+  redactor.maskJson({ value, source: JSON.stringify(value) });
+  expect(redactor.maskText(longest)).toBe("[redacted:A_TOKEN]");
+  expect(redactor.maskText(longer)).toBe(longer);
 });

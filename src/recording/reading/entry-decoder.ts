@@ -1,7 +1,7 @@
 import type { Line } from "../../framer/split-lines.ts";
 import { RepeatParser } from "../../json/repeat-parser.ts";
-import { childSpans } from "../../json/spans.ts";
-import { asObject, asString, isObject, type JsonObject, parseJson } from "../../json/value.ts";
+import { childSpans, sourceAt } from "../../json/spans.ts";
+import { asObject, asString, isObject, type JsonObject, parseJson, pastLimit } from "../../json/value.ts";
 import { createEntry, DIRECTIONS, type Direction, type Entry } from "../entry.ts";
 import { findFrame } from "../find-frame.ts";
 
@@ -51,7 +51,7 @@ export class EntryDecoder {
 
   private anyEntry(source: string, number: number): Entry | undefined {
     // A failed parse is costly, and a foreign file has nothing else.
-    const stored = source.startsWith("{") && source.endsWith("}") ? parseJson(source)?.value : undefined;
+    const stored = source.startsWith("{") && source.endsWith("}") ? parseEntry(source) : undefined;
     if (!isObject(stored) || !DIRECTIONS.includes(stored.direction as Direction)) return undefined;
     const t = typeof stored.t === "number" ? stored.t : this.timeSinceFirst(asString(stored.ts));
     const entry = createEntry(
@@ -101,6 +101,20 @@ function fromOwnHead(text: string, headLength: number, number: number): Entry {
   const conn =
     text.charCodeAt(connEnd - 1) === 0x22 ? 1 : Number(text.slice(text.lastIndexOf(":", connEnd) + 1, connEnd));
   return createEntry(number, digits / (scale || 1), direction, conn);
+}
+
+/** A stored frame that is past the parser's limits is read as the raw line that it would be live. */
+function parseEntry(source: string): unknown {
+  const whole = parseJson(source);
+  if (whole || !pastLimit(source)) return whole?.value;
+  try {
+    const frame = sourceAt(source, "frame") ?? sourceAt(source, "batch");
+    const rest = frame && parseJson(source.replace(frame, "null"))?.value;
+    return isObject(rest) ? { raw: (asString(rest.prefix) ?? "") + frame, json: true, ...rest } : undefined;
+  } catch {
+    // One of its keys is not JSON.
+    return undefined;
+  }
 }
 
 function readContent(entry: Entry, stored: JsonObject, source: string): void {
