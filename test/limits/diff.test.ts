@@ -31,6 +31,11 @@ test("two unlike webs of references are given up", async ({ box }) => {
   expect(not_compared.map(({ reason }) => reason).join()).toContain("more changes than are counted");
 });
 
+test("a tree whose lists differ in length at every level is compared", async ({ box }) => {
+  const tree = (side) => many(60, String).reduce((child) => ({ children: [child, ...many(side - 1, String)] }), side);
+  expect(await diff(box, (side) => returning(tree(side)))).toMatchObject({ code: 1, change_count: 61 });
+});
+
 test("JSON inside JSON text is followed only so deep", async ({ box }) => {
   const wrap = (text) => `${"[".repeat(490)}${JSON.stringify(text)}${"]".repeat(490)}`;
   const nested = (side) => returning(said(many(14, String).reduce(wrap, `${side}`)));

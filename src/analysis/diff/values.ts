@@ -62,10 +62,20 @@ class ValueComparison {
   private lists(before: unknown[], after: unknown[], key: string): void {
     let [start, endA, endB] = [0, before.length, after.length];
     if (endA !== endB) {
-      while (start < Math.min(endA, endB) && this.agree(start, before[start], after[start], key)) start++;
-      while (start < Math.min(endA, endB) && this.agree(endB - 1, before[endA - 1], after[endB - 1], key)) {
+      const hasPair = (): boolean => start < Math.min(endA, endB);
+      let first: Delta[] | undefined;
+      for (; hasPair(); start++) {
+        first = this.tryPair(start, before[start], after[start], key);
+        if (first) break;
+      }
+      while (hasPair() && !this.tryPair(endB - 1, before[endA - 1], after[endB - 1], key)) {
         endA--;
         endB--;
+      }
+      // To compare that pair again would double the work at each level of nested lists.
+      if (first && hasPair()) {
+        for (const delta of first) this.deltas.push(delta);
+        start++;
       }
     }
     for (let at = start; at < Math.max(endA, endB); at++) {
@@ -73,13 +83,11 @@ class ValueComparison {
     }
   }
 
-  /** Compares two items, but takes that back if there is a change. */
-  private agree(index: number, before: unknown, after: unknown, key: string): boolean {
+  /** Compares two items. If there is a change, their deltas are taken back and returned. */
+  private tryPair(index: number, before: unknown, after: unknown, key: string): Delta[] | undefined {
     const { length } = this.deltas;
     this.child(index, before, after, key);
-    const changed = this.deltas.slice(length).some(isChange);
-    if (changed) this.deltas.length = length;
-    return !changed;
+    return this.deltas.slice(length).some(isChange) ? this.deltas.splice(length) : undefined;
   }
 
   private scalars(before: unknown, after: unknown, key: string): void {
