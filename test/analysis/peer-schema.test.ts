@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { describeMismatch } from "../../src/analysis/schema/mismatch.ts";
 import { PeerSchemas } from "../../src/analysis/schema/peer-schema.ts";
 
@@ -45,4 +45,15 @@ test.each([
   [null, 1, /^unchecked it is no object/],
 ])("%j gives no verdict", (schema, value, expected) => {
   expect(said(schema, value)).toMatch(expected);
+});
+
+test("a slow machine has time for any number of large schemas", () => {
+  // Each step takes 100 ms, three times what compiling 10 kB does.
+  const clock = vi.spyOn(process, "cpuUsage").mockReturnValue({ user: 100_000, system: 0 });
+  onTestFinished(() => clock.mockRestore());
+  const schemas = new PeerSchemas();
+  for (let tool = 0; tool < 100; tool++) {
+    const schema = { description: `${tool}`.padEnd(10_000), pattern: "^a" };
+    expect(schemas.check(schema, "a")).toEqual({ fit: "yes" });
+  }
 });

@@ -35,6 +35,7 @@ test.for([
   ["a nest of anyOf", nest("anyOf"), 1, "more than 20,000 errors at once"],
   ["a nest of allOf", nest("allOf"), 1, ".a must be a string, but is 1"],
   ["a loop of references", { allOf: [{ $ref: "#/properties/a" }] }, 1, "refers to itself without end"],
+  ["a long search by contains", { contains: { const: 1 } }, many(30_000, () => 0), "more than 20,000 errors at once"],
   ["a huge enum", { enum: many(150_000, (index) => `v${index}`) }, "v1", "longer than the limit of 1 MiB"],
   [
     "200 wrong branches for each of 50,000 items",

@@ -12,9 +12,10 @@ export type SchemaVerdict = { fit: "yes" } | ({ fit: "no" } & Mismatch) | { fit:
 const MAX_SCHEMA_LENGTH = 2 ** 20;
 const MAX_COMPILED = 500;
 const TIME_LIMIT_MS = 2000;
-// What a run's schemas may take in all, beyond a generous share for each schema and each value.
+// How far a run's schemas may fall behind. Each schema and value earns over ten times what an honest one takes.
 const OVERTIME_MS = 5000;
-const SHARE_MS = { schema: 10, value: 1, byte: 1 / 10_000 };
+const SCHEMA_MS = { each: 20, perByte: 0.05 };
+const VALUE_MS = { each: 1, perByte: 0.001 };
 // Without these keywords, the work is at most the schema's length times the value's.
 const MAY_RUN_AWAY = /"(?:pattern|patternProperties|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
 const HARMLESS_WORK = 1e7;
@@ -45,14 +46,14 @@ export class PeerSchemas {
   check(schema: unknown, value: unknown): SchemaVerdict {
     if (!isObject(schema)) return { fit: "unchecked", reason: "it is no object" };
     const check = this.checkOf(schema);
-    return this.needsLimit(check, JSON.stringify(value).length) ? this.applyAlone(check, value) : check.apply(value);
+    return this.applyAlone(check, value, this.needsLimit(check, JSON.stringify(value).length));
   }
 
   /** The same for a fold, which may have millions to check. The verdict may wait until `flush`. */
   queue(schema: JsonObject, value: unknown, bytes: number, hear: Hear): void {
     const check = this.checkOf(schema);
-    if (!this.needsLimit(check, bytes)) hear(check.apply(value));
-    else if (++this.limited <= AT_ONCE) hear(this.applyAlone(check, value));
+    const needsLimit = this.needsLimit(check, bytes);
+    if (!needsLimit || ++this.limited <= AT_ONCE) hear(this.applyAlone(check, value, needsLimit));
     else {
       this.waitingBytes += bytes;
       if (this.waiting.push({ check, value, hear }) >= BATCH || this.waitingBytes > MAX_WAITING_BYTES) this.flush();
@@ -83,7 +84,7 @@ export class PeerSchemas {
 
   private compile(schema: JsonObject, text: string): Check {
     const { compile } = loadBuilt<typeof import("./compile.chunk.ts")>("compile.chunk.cjs");
-    this.grant(SHARE_MS.schema);
+    this.earn(SCHEMA_MS, text.length);
     try {
       const mayRunAway = MAY_RUN_AWAY.test(text);
       const errorsIn = this.timed(() => compile(schema), mayRunAway || text.length > HARMLESS_SCHEMA_LENGTH);
@@ -101,24 +102,24 @@ export class PeerSchemas {
   }
 
   private needsLimit(check: Check, bytes: number): boolean {
-    this.grant(SHARE_MS.value + bytes * SHARE_MS.byte);
+    this.earn(VALUE_MS, bytes);
     return bytes > check.harmlessBytes;
   }
 
-  private applyAlone(check: Check, value: unknown): SchemaVerdict {
+  private applyAlone(check: Check, value: unknown, needsLimit = true): SchemaVerdict {
     try {
-      return this.timed(() => check.apply(value));
+      return needsLimit ? this.timed(() => check.apply(value)) : check.apply(value);
     } catch (error) {
       return Object.assign(check, givenUp(reasonFor(error))).apply(value);
     }
   }
 
-  /** Time that is used up stays so. */
-  private grant(ms: number): void {
-    if (this.msLeft > 0) this.msLeft += ms;
+  /** Time cannot be saved up, and once it is used up it stays so. */
+  private earn({ each, perByte }: typeof VALUE_MS, bytes: number): void {
+    if (this.msLeft > 0) this.msLeft = Math.min(OVERTIME_MS, this.msLeft + each + bytes * perByte);
   }
 
-  /** Counts CPU time, which a busy machine does not stretch. */
+  /** Counts CPU time, which a busy machine stretches little. */
   private timed<T>(work: () => T, needsLimit = true): T {
     if (this.msLeft <= 0)
       throw new Error(`the peer's schemas are ${formatDuration(OVERTIME_MS)} past their time limit`);
