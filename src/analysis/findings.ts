@@ -18,7 +18,11 @@ const SEVERITY_ORDER: Severity[] = ["error", "warning", "info"];
 /** The most telling first. */
 export const FAILURE_STATUSES: FailureStatus[] = ["not_installed", "auth_required", "timeout", "failed"];
 
-type Held = Pick<Sighting, "ends" | "inHandshake" | "overcome"> & { finding: Finding };
+interface Held extends Pick<Sighting, "ends" | "inHandshake" | "overcome"> {
+  finding: Finding;
+  /** A run that is over did not overcome it. */
+  final?: boolean;
+}
 
 const lowered = (finding: Finding): Finding => ({
   ...finding,
@@ -44,7 +48,7 @@ export class Findings {
     let held = kinds.get(key);
     if (held) {
       held.finding.count++;
-      held.overcome = overcome;
+      if (!held.final) held.overcome = overcome;
     } else {
       const finding: Finding = {
         rule: rule.id,
@@ -62,12 +66,13 @@ export class Findings {
     this.listener?.(held.finding, at, inHandshake === true);
   }
 
-  /** A later run's handshake makes up for nothing in this one. */
+  /** What a later run achieves makes up for nothing in this one. */
   endRun(): void {
     for (const kinds of this.byRule.values()) {
       for (const [key, held] of kinds) {
         if (held.inHandshake && this.context.surface.handshake) kinds.delete(key);
         held.inHandshake = false;
+        held.final = !held.overcome?.();
       }
     }
   }

@@ -105,3 +105,12 @@ test("stderr that two findings in a row quote is printed once", async ({ box }) 
   const { stdout } = await box.run(["lint", box.write("run.jsonl", serverRun([...steps, exit]))]);
   expect(stdout.match(/the cause\n|quoted above/g)).toEqual(["the cause\n", "quoted above"]);
 });
+
+test("a fault that only a later run in the file overcomes keeps its severity", async ({ box }) => {
+  const list = (id, answer) => [sent({ id, method: "tools/list" }), received({ id, ...answer })];
+  const failure = list(3, { error: { code: -32603, message: "broken" } });
+  const [failed, recovered] = [serverRun(failure), serverRun([...failure, ...list(4, { result: { tools: [] } })])];
+  const severityIn = async (content) => (await box.json(["lint", box.write("a.jsonl", content)])).findings[0].severity;
+  expect(await severityIn(recovered)).toBe("warning");
+  expect(await severityIn(failed + recovered)).toBe("error");
+});
