@@ -149,6 +149,42 @@ test("a word that only begins as a secret does stays, and no secret spans two tu
   expect((await show(box, content, "--json")).stdout).toBe(content);
 });
 
+test("text that stops as a secret begins is masked in the timeline, and exact in --json and --raw", async ({ box }) => {
+  const content = agentRun([chunk("Use sk-learn")], { ending: [] });
+  expect((await show(box, content)).stdout).toContain("Use [redacted:unfinished]");
+  expect((await show(box, content, "--json")).stdout).toBe(content);
+  expect((await show(box, content, "--raw", "received")).stdout).toContain('"Use sk-learn"');
+});
+
+test("a word is not taken for a secret at the end of a turn, or because its rest comes late", async ({ box }) => {
+  const flood = Array(5000).fill(stderr("some line of a log"));
+  for (const ending of [
+    [received({ id: 3, result: { stopReason: "end_turn" } })],
+    [update({ sessionUpdate: "state_update", state: "idle" })],
+    [...flood, chunk(" for that.")],
+  ]) {
+    const { stdout } = await show(box, agentRun([chunk("Use sk-learn")], { ending }), "--transcript");
+    expect(stdout).toContain("Use sk-learn");
+  }
+});
+
+test("--follow --json stays exact however long the writer stops, and still masks a secret's rest", async ({ box }) => {
+  const steps = [chunk("See http://local", "agent_thought_chunk"), chunk("A ghp_")];
+  const lines = agentRun([...steps, chunk("host", "agent_thought_chunk"), chunk(TOKEN.slice(4))]).split(/(?<=\n)/);
+  const file = box.write("live.jsonl", lines.slice(0, 8).join(""));
+  const { output, done } = box.start(["show", file, "--follow", "--json"]);
+  await until(() => output.stdout.includes("A ghp_"));
+  fs.appendFileSync(file, lines.slice(8).join(""));
+  expect((await done).stdout.split(/(?<=\n)/)).toEqual(
+    lines.with(9, expect.stringContaining('"[redacted:github-token]"')),
+  );
+});
+
+test("--raw keeps the spelling around a secret that lies within one chunk", async ({ box }) => {
+  const content = agentRun([chunk(`caf# ${TOKEN}`).replace("#", "\\u00e9")]);
+  expect((await show(box, content, "--raw", "received")).stdout).toContain('"caf\\u00e9 [redacted:github-token]"');
+});
+
 test("--follow waits for the rest of a secret", async ({ box }) => {
   const lines = agentRun([chunk(`A ${TOKEN.slice(0, 12)}`), chunk(`${TOKEN.slice(12)} b`)]).split(/(?<=\n)/);
   const file = box.write("live.jsonl", lines.slice(0, 7).join(""));

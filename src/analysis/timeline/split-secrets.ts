@@ -7,11 +7,13 @@ import type { Entry } from "../../recording/entry.ts";
 import { restate } from "../../recording/reading/read-masker.ts";
 import type { Redactor } from "../../recording/redaction/redactor.ts";
 import { maskFor, merge } from "../../recording/redaction/secret.ts";
-import { paramsOf } from "../../wire/message.ts";
 import { sameMessage } from "./chunk-runs.ts";
+import { type TextTurn, TurnEnds } from "./turn-ends.ts";
 
 // A chunk waits for at least this much more traffic, and then is let go so that memory stays flat.
 const WINDOW_BYTES = 2 ** 17;
+// So much may come while the start of a secret waits for its rest.
+const MAX_WAIT_BYTES = 2 ** 22;
 const ENTRY_OVERHEAD_BYTES = 100;
 // Longer than any secret that a detector matches.
 const MAX_SECRET_LENGTH = 32 * 1024;
@@ -29,9 +31,7 @@ interface Piece {
 }
 
 interface Stream {
-  sessionId: string | undefined;
-  /** The line of the prompt that it answers. */
-  turn: number | undefined;
+  turn: TextTurn;
   /** The end of the text that has been let go, and whether a mask covers the very end. */
   context: string;
   inMask: boolean;
@@ -39,24 +39,31 @@ interface Stream {
   newer: Piece[];
 }
 
+interface Options {
+  /** Masks nothing on a guess: text that only begins as a secret does is passed on as it is. */
+  exact?: boolean;
+  /** What it finds becomes `~`. */
+  homesIn?(text: string): Span[];
+}
+
 /** Passes entries on, in order but a little late, having masked in their chunks what shows only once those are joined. */
 export class SplitSecrets {
   private readonly streams = new Recent<string, Stream>(1000);
   /** Those that have pieces. */
   private readonly waiting = new Set<Stream>();
-  private readonly turns = new Recent<string | undefined, number>(1000);
+  private readonly turns = new TurnEnds();
   private older: Entry[] = [];
   private newer: Entry[] = [];
   private bytes = 0;
+  private dueAt = WINDOW_BYTES;
   private closed = false;
   /** Most chunks follow one of the same stream, and need no look-up. */
   private last?: { chunk: Chunk; conn: number; stream: Stream };
 
-  /** What `homesIn` finds becomes `~`. */
   constructor(
     private readonly redactor: Redactor,
     private readonly emit: (entry: Entry) => void,
-    private readonly homesIn: (text: string) => Span[] = () => [],
+    private readonly options: Options = {},
   ) {}
 
   add(entry: Entry): void {
@@ -71,10 +78,12 @@ export class SplitSecrets {
     }
     this.newer.push(entry);
     this.bytes += entry.size + ENTRY_OVERHEAD_BYTES;
-    if (this.bytes >= WINDOW_BYTES) this.advance();
+    if (this.bytes < this.dueAt) return;
+    if (this.bytes < MAX_WAIT_BYTES && this.inSecret) this.dueAt = this.bytes + WINDOW_BYTES;
+    else this.advance();
   }
 
-  /** Whether some text ends in what may become a secret. Were that let go now, it would have to be masked. */
+  /** Whether some text ends in what may become a secret. Only its rest can tell. */
   get inSecret(): boolean {
     return [...this.waiting].some((stream) => this.unfinished(stream, textOf(stream)).length > 0);
   }
@@ -88,7 +97,7 @@ export class SplitSecrets {
       if (stream.older.length === 0) this.waiting.delete(stream);
     }
     const ready = this.waiting.size > 0 ? this.older : this.older.concat(this.newer.splice(0));
-    [this.older, this.newer, this.bytes] = [this.newer, [], 0];
+    [this.older, this.newer, this.bytes, this.dueAt] = [this.newer, [], 0, WINDOW_BYTES];
     for (const entry of ready) this.emit(entry);
   }
 
@@ -100,8 +109,8 @@ export class SplitSecrets {
     const message = { value: asObject(value), source: "" };
     const chunk = chunkIn(message);
     if (chunk) this.streamOf(chunk, entry.conn).newer.push({ entry, member, text: chunk.text });
-    else if (message.value.method === "session/prompt") {
-      this.turns.set(asString(paramsOf(message).sessionId), entry.line);
+    else {
+      this.turns.add(message, entry);
       this.last = undefined;
     }
   }
@@ -110,10 +119,9 @@ export class SplitSecrets {
     const { last } = this;
     if (last?.conn === conn && sameMessage(last.chunk, chunk)) return last.stream;
     const key = streamKey(chunk, conn);
-    const sessionId = asString(chunk.sessionId);
-    const turn = this.turns.get(sessionId);
+    const turn = this.turns.ofText(asString(chunk.sessionId));
     let stream = this.streams.get(key);
-    if (!stream || stream.turn !== turn) stream = { sessionId, turn, context: "", inMask: false, older: [], newer: [] };
+    if (stream?.turn !== turn) stream = { turn, context: "", inMask: false, older: [], newer: [] };
     if (stream.newer.length === 0) this.waiting.add(this.streams.set(key, stream));
     this.last = { chunk, conn, stream };
     return stream;
@@ -123,7 +131,8 @@ export class SplitSecrets {
     const { context, inMask, older } = stream;
     const text = textOf(stream);
     const settled = older.reduce((length, piece) => length + piece.text.length, context.length);
-    const others = [...this.unfinished(stream, text), ...this.homesIn(text).map((span) => ({ ...span, name: HOME }))];
+    const homes = this.options.homesIn?.(text).map((span) => ({ ...span, name: HOME })) ?? [];
+    const others = this.options.exact ? homes : [...this.unfinished(stream, text), ...homes];
     const secrets = this.redactor.findSecrets(text, text.length - 1);
     const found = merge([...secrets, ...others.map((other) => ({ ...other, found: "shape" as const }))], text);
     const open = found.find(({ start, end }) => start < settled && end >= settled);
@@ -138,8 +147,8 @@ export class SplitSecrets {
     }
   }
 
-  private unfinished({ sessionId, turn }: Stream, text: string): Replacement[] {
-    if (this.closed || this.turns.get(sessionId) !== turn) return [];
+  private unfinished({ turn }: Stream, text: string): Replacement[] {
+    if (this.closed || turn.over) return [];
     const tail = text.slice(Math.max(0, text.length - MAX_SECRET_LENGTH, text.lastIndexOf(" ") - CONTEXT_LENGTH));
     const length = tail.length - this.redactor.tellingSecretStart(tail);
     return length > 0 ? [{ start: text.length - length, end: text.length, name: "unfinished" }] : [];
@@ -178,7 +187,12 @@ function setText({ entry, member }: Piece, text: string): void {
     eachString(source, (span, path) => {
       if (path.at(-1) === "text" && path.at(-2) === "content" && path[0] === (member ?? "params")) visit(span);
     });
-  const source = rewrite(entry.json?.source ?? "", eachText, () => JSON.stringify(text));
+  const before = entry.json?.source ?? "";
+  const source = rewrite(before, eachText, ({ start, end }) =>
+    JSON.parse(before.slice(start, end)) === text ? undefined : JSON.stringify(text),
+  );
+  // The reader has masked a secret that lies within one chunk, and kept every other byte.
+  if (source === before) return;
   // Its other copies still hold the secret.
   const copies = { text: undefined, bytes: undefined, body: undefined, unmasked: undefined };
   Object.assign(entry, copies, { json: parseJson(source), redacted: true });

@@ -16,7 +16,7 @@ export class Scrubber {
 
   /** Gives `fold` the entries of a recording, with nothing left in their chunks that shows once those are joined. */
   chunksFor(fold: (entry: Entry) => void): SplitSecrets {
-    return new SplitSecrets(this.redactor, fold, (text) => this.homes.spansIn(text));
+    return new SplitSecrets(this.redactor, fold, { homesIn: (text) => this.homes.spansIn(text) });
   }
 
   /** Changes the entries, which are in the order of their lines. `then` gets each once it is done. */

@@ -57,7 +57,7 @@ export async function readTimeline(
   };
 
   const redactor = redactorFor(options);
-  const secrets = redactor && new SplitSecrets(redactor, judge);
+  const secrets = redactor && new SplitSecrets(redactor, judge, { exact: reader.unfolded });
   const failed = new AbortController();
   let waited = 0;
   const tick = (): void => {
