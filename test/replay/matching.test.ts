@@ -189,6 +189,13 @@ test("a batch gets a batch, and its members can be asked alone", async ({ box })
   expect(await (await replaying(box, entries)).say({ id: 7, method: "b" })).toEqual([{ id: 7, result: "B" }]);
 });
 
+test("stdout and stderr keep their order against each other", async ({ box }) => {
+  const lines = ["received", "stderr", "received", "stderr"].map((direction, at) => ({ direction, line: `${at}` }));
+  const { host, raw } = await replaying(box, [sent({ method: "go" }), ...lines]);
+  host.stderr.write = (bytes) => host.stdout.write(bytes);
+  expect(String(await raw({ method: "go" }))).toBe("0\n1\n2\n3\n");
+});
+
 test("a banner, garbage, stderr and a crash replay byte for byte", async ({ box }) => {
   const { raw, host, status } = await replaying(box, [
     { direction: "received", raw: "starting", eol: "crlf" },

@@ -66,38 +66,28 @@ export class Outbox {
     return this.host.stdout.writableLength > MAX_UNREAD_BYTES;
   }
 
+  /** Short lines that follow each other on one stream make one write. */
   private writeDue(now: number): ExitStatus | undefined {
-    const stdout = new Gatherer(this.host.stdout);
-    const stderr = new Gatherer(this.host.stderr);
-    let status: ExitStatus | undefined;
-    while (!status && !this.isHeldBack && (this.queue.at(-1)?.due ?? Number.POSITIVE_INFINITY) <= now) {
+    let parts: Buffer[] = [];
+    let size = 0;
+    let to: "stdout" | "stderr" = "stdout";
+    const write = (): void => {
+      if (size > 0) this.host[to].write(parts.length === 1 ? parts[0] : Buffer.concat(parts));
+      [parts, size] = [[], 0];
+    };
+    while (!this.isHeldBack && (this.queue.at(-1)?.due ?? Number.POSITIVE_INFINITY) <= now) {
       const sending = this.queue.pop() as Sending;
-      if (sending.to === "exit") status = sending.status;
-      else (sending.to === "stdout" ? stdout : stderr).add(sending.data.bytes);
+      if (sending.to === "exit") {
+        write();
+        return sending.status;
+      }
+      const { bytes } = sending.data;
+      if (sending.to !== to || size + bytes.length > WRITE_BYTES) write();
+      to = sending.to;
+      parts.push(bytes);
+      size += bytes.length;
     }
-    // A client that has its answer may look at once for the log that came with it.
-    stderr.write();
-    stdout.write();
-    return status;
-  }
-}
-
-/** Makes one write of many short lines. */
-class Gatherer {
-  private parts: Buffer[] = [];
-  private size = 0;
-
-  constructor(private readonly stream: Writable) {}
-
-  add(data: Buffer): void {
-    if (this.size + data.length > WRITE_BYTES) this.write();
-    this.parts.push(data);
-    this.size += data.length;
-  }
-
-  write(): void {
-    const { parts } = this;
-    if (this.size > 0) this.stream.write(parts.length === 1 ? parts[0] : Buffer.concat(parts));
-    [this.parts, this.size] = [[], 0];
+    write();
+    return undefined;
   }
 }
