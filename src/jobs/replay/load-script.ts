@@ -11,7 +11,6 @@ import { type Cue, dialectOf, opensConnection, type Scene, type Script } from ".
 
 const MAX_CONNECTIONS = 50_000;
 const MAX_FOLLOWED_CUES = 300_000;
-const MAX_FOLLOWED_BYTES = 2 ** 28;
 /** In bytes of heap, as measured. */
 const FOLLOWING_COST = { perCue: 1500, perByte: 4 };
 // Playing a script takes memory too.
@@ -68,8 +67,6 @@ export function refuseIfTooMany(file: string, cues: Cue[]): void {
   if (cues.length > MAX_FOLLOWED_CUES)
     throw tooLarge(file, `${formatCount(MAX_FOLLOWED_CUES)} messages from the client`);
   const bytes = cues.reduce((sum, { message, response }) => sum + (message?.size ?? 0) + (response?.body.size ?? 0), 0);
-  if (bytes > MAX_FOLLOWED_BYTES)
-    throw tooLarge(file, `${formatSize(MAX_FOLLOWED_BYTES)} of requests and their answers`);
   refuseIfHeapIsFull(file, FOLLOWING_COST.perCue * cues.length + FOLLOWING_COST.perByte * bytes);
 }
 

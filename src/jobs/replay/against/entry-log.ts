@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { parseJson } from "../../../json/value.ts";
+import { RepeatParser } from "../../../json/repeat-parser.ts";
 import { createEntry, type Entry } from "../../../recording/entry.ts";
 import { MAX_STORED_BYTES } from "../line-store.ts";
 
@@ -28,6 +28,7 @@ export class EntryLog {
 
   *[Symbol.iterator](): Generator<Entry> {
     this.pack();
+    const parser = new RepeatParser();
     for (const block of this.blocks) {
       const parts = inflateRawSync(block).toString().split(SEPARATOR);
       for (let at = 1; at < parts.length; at += 2) {
@@ -35,7 +36,7 @@ export class EntryLog {
         const entry = createEntry(line, t, direction, conn);
         if (deliberate) entry.deliberate = true;
         if (meta) Object.assign(entry, { event, meta });
-        else entry.json = parseJson(parts[at] as string);
+        else entry.json = parser.parse(parts[at] as string);
         yield entry;
       }
     }
