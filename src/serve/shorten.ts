@@ -6,6 +6,9 @@ import { isObject, type JsonObject } from "../json/value.ts";
 /** About 7,000 tokens. */
 const MAX_RESULT_LENGTH = 24_000;
 
+/** What a page's items may take of a result. */
+export const PAGE_ROOM = MAX_RESULT_LENGTH * 0.8;
+
 const MAX_CUTS_NAMED = 5;
 
 interface Limits {
@@ -44,7 +47,7 @@ export function shortened(result: object, howToGetTheRest: string): JsonObject {
 
 /** The first items, as many as leave room for the rest of a result. One that is too long by itself is still taken. */
 export function itemsThatFit<T>(items: T[], beside: object = {}): T[] {
-  let room = MAX_RESULT_LENGTH * 0.8 - stringify(beside).length;
+  let room = PAGE_ROOM - stringify(beside).length;
   const end = items.findIndex((item) => {
     room -= stringify(item).length;
     return room < 0;

@@ -95,6 +95,14 @@ test("pages add up to the whole, also when a run of chunks has grown since", asy
   expect((await page(box, RUN, { after: 8, limit: 1 })).steps).toMatchObject([{ line: 9, text: "wörld" }]);
 });
 
+test("a page ends where its room does, but not inside a batch", async ({ box }) => {
+  const batch = entry({ direction: "received", batch: Array(3).fill({ jsonrpc: "2.0", method: "m" }) });
+  const content = recording([BANNER, batch, BANNER]);
+  const room = JSON.stringify((await page(box, content)).steps.slice(0, 2)).length;
+  expect(await page(box, content, { room })).toMatchObject({ steps: [{ line: 1 }], next_after: 1 });
+  expect(await page(box, content, { room, after: 1 })).toMatchObject({ steps: { length: 3 }, next_after: 2 });
+});
+
 test("joined text is masked wherever the chunks cut a secret, and loses nothing else", async ({ box }) => {
   const text = `The key is ${TOKEN}, you see 🙂.`;
   for (const [size, filler] of [

@@ -2,6 +2,7 @@ import type { Finding } from "../../analysis/findings.ts";
 import { describeRow, type Step } from "../../analysis/timeline/describe.ts";
 import { type Filters, timelineFilter } from "../../analysis/timeline/filter.ts";
 import { lineText } from "../../analysis/timeline/summary.ts";
+import { stringify } from "../../json/stringify.ts";
 import type { RunSink } from "../../session/options.ts";
 import { chooseRecording, type ReadOptions } from "../read-input.ts";
 import { readTimeline } from "./read-timeline.ts";
@@ -9,7 +10,6 @@ import { rowAt } from "./whole-line.ts";
 
 const DEFAULT_LIMIT = 50;
 const SUMMARY_LENGTH = 300;
-const PAGE_LENGTH = 20_000;
 
 export interface TraceOptions extends Omit<ReadOptions, "follow">, Filters {
   file?: string;
@@ -18,6 +18,8 @@ export interface TraceOptions extends Omit<ReadOptions, "follow">, Filters {
   /** The `next_after` of the page before. */
   after?: number;
   limit?: number;
+  /** How many characters the steps may take as JSON. Those of one line are given even if they take more. */
+  room?: number;
 }
 
 export interface Trace {
@@ -29,9 +31,9 @@ export interface Trace {
   findings: Finding[];
 }
 
-/** One page of a timeline: `limit` steps, or fewer where their text is long. */
+/** One page of a timeline: `limit` steps, or as many as there is `room` for. */
 export async function trace(options: TraceOptions, sink: RunSink, signal: AbortSignal): Promise<Trace> {
-  const { line, after = 0, limit = DEFAULT_LIMIT } = options;
+  const { line, after = 0, limit = DEFAULT_LIMIT, room = Number.POSITIVE_INFINITY } = options;
   const file = chooseRecording(options.file, options, sink);
   const page: Trace = { jsonl: file, steps: [], next_after: null, findings: [] };
   if (line !== undefined) {
@@ -40,24 +42,26 @@ export async function trace(options: TraceOptions, sink: RunSink, signal: AbortS
   }
   const full = new AbortController();
   const passes = timelineFilter(options);
+  const { steps } = page;
   let last = after;
   let length = 0;
+  /** A page ends between lines, never inside a batch or a run of chunks. */
+  let gap = { steps: 0, after };
   page.findings = await readTimeline(file, { ...options, signal: AbortSignal.any([signal, full.signal]) }, sink, {
     findings: true,
     keep: (row) => row.entry.line > after && passes(row),
     splitAfter: after,
     row(row) {
       if (full.signal.aborted) return;
-      // A page ends between lines, never inside a batch.
-      if (row.entry.line > last && (page.steps.length >= limit || length >= PAGE_LENGTH)) {
-        page.next_after = last;
-        full.abort();
-        return;
-      }
+      if (row.entry.line > last) gap = { steps: steps.length, after: last };
       const step = describeRow(row, SUMMARY_LENGTH);
-      page.steps.push(step);
-      length += step.text.length;
+      steps.push(step);
+      length += stringify(step).length;
       last = Math.max(last, step.last_line ?? step.line);
+      if (gap.steps === 0 || (gap.steps < limit && length <= room)) return;
+      steps.length = gap.steps;
+      page.next_after = gap.after;
+      full.abort();
     },
   });
   signal.throwIfAborted();

@@ -4,7 +4,7 @@ import { lint as lintJob } from "../../jobs/lint.ts";
 import { trace as traceJob } from "../../jobs/show/trace.ts";
 import { DIRECTIONS } from "../../recording/entry.ts";
 import { objects, SOURCE, text } from "../shapes.ts";
-import { itemsThatFit } from "../shorten.ts";
+import { itemsThatFit, PAGE_ROOM } from "../shorten.ts";
 import { defineTool } from "../tool.ts";
 
 // Escaping can double a frame's text.
@@ -51,7 +51,7 @@ export const trace = defineTool({
   async run({ handle, recording, method, direction, offset, ...filters }, { studio, signal }) {
     const file = studio.recordingOf({ handle, recording });
     const chosen = { method: method === undefined ? undefined : [method].flat(), direction: direction && [direction] };
-    const found = await studio.read(traceJob, { ...filters, ...chosen, file }, signal);
+    const found = await studio.read(traceJob, { ...filters, ...chosen, file, room: PAGE_ROOM }, signal);
     const [whole] = found.steps;
     if (filters.line !== undefined && whole) {
       let end = offset + FRAME_PART_LENGTH;
@@ -61,14 +61,8 @@ export const trace = defineTool({
         left > 0 ? { next_offset: end, omitted: `${left} more characters: call again with offset ${end}.` } : {};
       return { ...found, steps: [{ ...whole, text: whole.text.slice(offset, end) }], ...more };
     }
-    let steps = itemsThatFit(found.steps);
-    // The members of a batch share a line, and a page ends between lines.
-    const firstLeft = found.steps[steps.length];
-    if (firstLeft) steps = found.steps.filter(({ line }) => line < firstLeft.line || line === whole?.line);
-    const last = steps.at(-1);
-    const next_after = steps.length < found.steps.length && last ? (last.last_line ?? last.line) : found.next_after;
-    const more = next_after === null ? "" : `More follows: call again with after ${next_after}. `;
-    return { ...found, steps, next_after, omitted: `${more}Frames are summarised: \`line\` gives one whole.` };
+    const more = found.next_after === null ? "" : `More follows: call again with after ${found.next_after}. `;
+    return { ...found, omitted: `${more}Frames are summarised: \`line\` gives one whole.` };
   },
 });
 
