@@ -19,7 +19,7 @@ const MAX_PROPERTIES_TRIED = 20;
 export function generatedArguments(schema: unknown, schemas: PeerSchemas): JsonObject | string {
   const args = sampled(schema, schemas, true);
   // Text made from a pattern ignores the other limits, and a plain word often fits them all.
-  return args === MISFIT ? sampled(schema, schemas, false) : args;
+  return typeof args === "string" ? sampled(schema, schemas, false) : args;
 }
 
 function sampled(schema: unknown, schemas: PeerSchemas, enablePatterns: boolean): JsonObject | string {

@@ -50,12 +50,8 @@ function forText({ minLength, pattern }: JsonObject): JsonObject {
   };
 }
 
-function forList({
-  minItems,
-  uniqueItems,
-  prefixItems,
-  items = { type: "string" },
-}: JsonObject): JsonObject | undefined {
+function forList(list: JsonObject): JsonObject | undefined {
+  const { minItems, uniqueItems, prefixItems, items = list.contains ?? { type: "string" } } = list;
   if (typeof minItems !== "number" || minItems < 1 || prefixItems || !isObject(items)) return undefined;
   if (!uniqueItems || minItems > MAX_DISTINCT_ITEMS) return { items, minItems: Math.min(minItems, MAX_LENGTH) };
   return { prefixItems: Array.from({ length: minItems }, (_, nth) => nthOf(items, nth)) };
