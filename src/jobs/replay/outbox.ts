@@ -1,4 +1,3 @@
-import type { Writable } from "node:stream";
 import type { Host } from "../record/host.ts";
 import type { ExitStatus } from "../record/record.ts";
 
