@@ -189,6 +189,15 @@ test("a batch gets a batch, and its members can be asked alone", async ({ box })
   expect(await (await replaying(box, entries)).say({ id: 7, method: "b" })).toEqual([{ id: 7, result: "B" }]);
 });
 
+test("an answer behind a window title that is not UTF-8 gets its new id", async ({ box }) => {
+  const raw_base64 = Buffer.from('\x1b]0;\xff\x07{"id":1,"result":1}', "latin1").toString("base64");
+  const { raw } = await replaying(box, [
+    sent({ id: 1, method: "a" }),
+    { direction: "received", raw_base64, json: true },
+  ]);
+  expect(String(await raw({ id: 5, method: "a" }))).toBe('\x1b]0;\ufffd\x07{"id":5,"result":1}\n');
+});
+
 test("stdout and stderr keep their order against each other", async ({ box }) => {
   const lines = ["received", "stderr", "received", "stderr"].map((direction, at) => ({ direction, line: `${at}` }));
   const { host, raw } = await replaying(box, [sent({ method: "go" }), ...lines]);
