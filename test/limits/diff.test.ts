@@ -41,3 +41,23 @@ test("JSON inside JSON text is followed only so deep", async ({ box }) => {
   const nested = (side) => returning(said(many(14, String).reduce(wrap, `${side}`)));
   expect(await diff(box, nested)).toMatchObject({ code: 1, change_count: 1 });
 });
+
+test("what a long reply has past the limit is named as not compared", async ({ box }) => {
+  for (const ending of ["a", "b"]) {
+    const peer = box.peer(
+      ({ agent, say }, ending) =>
+        agent({
+          "session/prompt"() {
+            say("word ".repeat(300_000) + ending);
+            return { stopReason: "end_turn" };
+          },
+        }),
+      ending,
+    );
+    await box.run(["prompt", "--prompt", "go", "--file", `${ending}.jsonl`, "--", ...peer]);
+  }
+  const { stdout } = await box.run(["diff", "--json", "a.jsonl", "b.jsonl"], { capMb: 200 });
+  expect(JSON.parse(stdout).not_compared).toEqual([
+    { path: "calls.session/prompt.result.text", reason: "not compared past the limit of 1,048,576 characters" },
+  ]);
+});

@@ -1,11 +1,11 @@
-import { clip, counted } from "../../base/wording.ts";
+import { clip, counted, formatCount } from "../../base/wording.ts";
 import { asObject, type JsonObject, without } from "../../json/value.ts";
 import { holdsMask } from "../../recording/redaction/secret.ts";
 import type { Call, CallLog, MadeCall } from "./call-log.ts";
 import { Changes, type Differences } from "./changes.ts";
 import { type Delta, isMembers, judged } from "./delta.ts";
 import { compareProfiles } from "./profile.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { MAX_REPLY_LENGTH, type Snapshot } from "./snapshot.ts";
 import { comparable, compareValues, typeOf } from "./values.ts";
 
 // Past the first, calls are compared early to free their memory. Past the second, unpaired ones are given up.
@@ -59,6 +59,10 @@ export class Comparison {
       .map(([side, { total }]) => `${counted(total - this.compared, "call")} that only ${side} made`);
     if (unpaired.length > 0)
       this.changes.add([{ path: ["calls"], excuse: `not compared: ${unpaired.join(", and ")}` }]);
+    if (this.a.hasCutReply || this.b.hasCutReply) {
+      const excuse = `not compared past the limit of ${formatCount(MAX_REPLY_LENGTH)} characters`;
+      this.changes.add([{ path: ["calls", "session/prompt", "result", "text"], excuse }]);
+    }
     return { ...this.changes.result(), calls_compared: this.compared };
   }
 

@@ -13,7 +13,7 @@ import type { Session, Turn } from "../turn-state.ts";
 import { Advertised } from "./advertised.ts";
 import { CallLog } from "./call-log.ts";
 
-const MAX_REPLY_LENGTH = 2 ** 20;
+export const MAX_REPLY_LENGTH = 2 ** 20;
 /** Their results are in the profile, or describe this run only. What is left to compare is whether they succeed. */
 const OUTCOME_ONLY = /^session\/(?:new|load|resume|fork|list|set_config_option)$|^tasks\/list$/;
 /** Whether these are answered is a matter of timing. */
@@ -28,6 +28,8 @@ interface Reply {
 export class Snapshot implements Observer {
   readonly advertised: Advertised;
   readonly calls = new CallLog();
+  /** Whether a reply was longer than what is compared. */
+  hasCutReply = false;
   private readonly replies = new WeakMap<Turn, Reply>();
 
   /** `mask` is for reply text: a secret may be whole only once its chunks are joined. */
@@ -65,7 +67,9 @@ export class Snapshot implements Observer {
 
   turnEnd(turn: Turn, entry: Entry): void {
     if (turn.answer && errorOf(turn.answer)) return;
-    const text = this.mask(this.replies.get(turn)?.text.text ?? "").slice(0, MAX_REPLY_LENGTH);
+    const reply = this.replies.get(turn);
+    const text = this.mask(reply?.text.text ?? "").slice(0, MAX_REPLY_LENGTH);
+    this.hasCutReply ||= (reply?.length ?? 0) > MAX_REPLY_LENGTH;
     this.replies.delete(turn);
     this.log(turn.prompt, entry, JSON.stringify({ result: { stopReason: turn.stopReason ?? null, text } }));
   }
