@@ -198,6 +198,15 @@ test("an answer behind a window title that is not UTF-8 gets its new id", async 
   expect(String(await raw({ id: 5, method: "a" }))).toBe('\x1b]0;\ufffd\x07{"id":5,"result":1}\n');
 });
 
+test("an answer that is not UTF-8 keeps its bytes, and gets an id that is", async ({ box }) => {
+  const answer = (id) => Buffer.concat([Buffer.from(`{"id":${id},"result":"`), Buffer.from('\xff"}', "latin1")]);
+  const { raw } = await replaying(box, [
+    sent({ id: 1, method: "a" }),
+    { direction: "received", raw_base64: answer(1).toString("base64"), json: true },
+  ]);
+  expect((await raw({ id: "é日", method: "a" })).subarray(0, -1)).toEqual(answer('"é日"'));
+});
+
 test("stdout and stderr keep their order against each other", async ({ box }) => {
   const lines = ["received", "stderr", "received", "stderr"].map((direction, at) => ({ direction, line: `${at}` }));
   const { host, raw } = await replaying(box, [sent({ method: "go" }), ...lines]);

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { Path } from "../../json/spans.ts";
 import { RawJson, stringify } from "../../json/stringify.ts";
 import { ERROR_CODES, idOf, type Message, type RpcError } from "../../wire/message.ts";
 import type { Data, Outbox } from "./outbox.ts";
@@ -101,10 +102,10 @@ export class Playback {
     }
     if (as === "response") {
       const { id = "null" } = this;
-      return this.asResponse(about.id === id ? body : new Edited(body, (frame) => replaceAt(frame, ["id"], id)));
+      return this.asResponse(about.id === id ? body : withValueAt(body, ["id"], id));
     }
     const value = liveNames.get(about)?.[as === "progress" ? "token" : "id"];
-    return value === undefined ? undefined : new Edited(body, (frame) => replaceAt(frame, REFERENCE_PATHS[as], value));
+    return value === undefined ? undefined : withValueAt(body, REFERENCE_PATHS[as], value);
   }
 
   private asResponse(response: Data): Data | undefined {
@@ -119,15 +120,19 @@ export class Playback {
 class Edited implements Data {
   constructor(
     private readonly original: Data,
-    private readonly edit: (frame: string) => string,
+    private readonly edit: (frame: string, encoding: BufferEncoding) => string,
   ) {}
 
   get bytes(): Buffer {
     const { bytes } = this.original;
     // Read byte by byte, a frame that is not UTF-8 is still JSON, and keeps its bad bytes.
     const encoding = isUtf8(bytes) ? "utf8" : "latin1";
-    return Buffer.from(this.edit(bytes.toString(encoding)), encoding);
+    return Buffer.from(this.edit(bytes.toString(encoding), encoding), encoding);
   }
+}
+
+function withValueAt(original: Data, path: Path, value: string): Data {
+  return new Edited(original, (frame, encoding) => replaceAt(frame, path, Buffer.from(value).toString(encoding)));
 }
 
 function lostOverHttp({ line }: Moment): RpcError {
