@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { text } from "node:stream/consumers";
 import { expect } from "vitest";
+import { findUses } from "../../src/flows/derive/handles.ts";
 import { call, got, replaying, sent, writeRecording } from "../replay/conversation.ts";
 import { test } from "../support/sandbox.ts";
 
@@ -105,4 +106,44 @@ test("a request with a mask is sought among the next 1,000 of its shape", async 
   const { say } = await replaying(box, times(1001, exchange).flat());
   expect(await say(asking(1000, "x"))).toMatchObject([{ error: { code: -32602 } }]);
   expect(await say(asking(999, "x"))).toMatchObject([{ result: 999 }]);
+});
+
+test("and only at the first 100 sets of masked places", async ({ box }) => {
+  const asking = (index, key) => call(index, "get", { [`place${index}`]: key });
+  const exchange = (id) => [sent(asking(id, "[redacted:key]")), got({ id, result: id })];
+  const { say } = await replaying(box, times(101, exchange).flat());
+  expect(await say(asking(100, "x"))).toMatchObject([{ error: { code: -32602 } }]);
+  expect(await say(asking(99, "x"))).toMatchObject([{ result: 99 }]);
+});
+
+test("the nearest request is sought among the first 2,000", async ({ box }) => {
+  const asking = (index, more = "") => call(index, "get", { word: `<${index}>${more}` });
+  const { say } = await replaying(
+    box,
+    times(2001, (index) => sent(asking(index))),
+  );
+  const nearestLine = async (index) => (await say(asking(index, "!")))[0].error.data.nearest_line;
+  expect(await nearestLine(1999)).toBe(2000);
+  expect(await nearestLine(2000)).toBeLessThan(2001);
+});
+
+test("handles are sought 32 levels deep, and 10,000 in one text", () => {
+  const found = (result, args) => findUses([{ args: "{}", result }, { args: JSON.stringify(args) }])[1].length;
+  const nested = (depth) => `${'{"id":'.repeat(depth)}"job-12345"${"}".repeat(depth)}`;
+  expect([32, 33].map((depth) => found(nested(depth), { id: "job-12345" }))).toEqual([1, 0]);
+  const ids = times(10_001, (index) => `job-${index}-x`);
+  expect(found(JSON.stringify({ text: ids.join(" ") }), { ids })).toBe(10_000);
+});
+
+test("--against asks for at most 100 fresh tool lists", async ({ box }) => {
+  const gone = { name: "gone", annotations: { readOnlyHint: true } };
+  const listing = [sent({ id: "list", method: "tools/list" }), got({ id: "list", result: { tools: [gone] } })];
+  const calls = times(150, (id) => [sent(call(id, "gone", { id })), got({ id, result: {} })]);
+  const file = writeRecording(box, [...listing, ...calls.flat()]);
+  const run = await box.json(["replay", file, "--against", "--", ...box.peer(({ server }) => server())], {
+    capMb: 200,
+  });
+  // The recorded one and the guard's first come before them.
+  expect(run.sent.map(({ method }) => method)).toEqual(Array(102).fill("tools/list"));
+  expect(run.stderr).toContain("is left out");
 });
