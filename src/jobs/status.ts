@@ -2,7 +2,7 @@ import { Analysis } from "../analysis/analysis.ts";
 import { TOO_MANY_OPEN } from "../analysis/exchanges.ts";
 import type { StatusReport } from "../analysis/status/report.ts";
 import { Status } from "../analysis/status/status.ts";
-import { writerState } from "../recording/writer.ts";
+import { writerState } from "../recording/writer-state.ts";
 import type { RunSink } from "../session/options.ts";
 import { analyseWhole, chooseRecording, type ReadOptions } from "./read-input.ts";
 

@@ -7,7 +7,7 @@ import { chunksOf } from "./reading/chunks.ts";
 import { EntryDecoder } from "./reading/entry-decoder.ts";
 import { ReadMasker } from "./reading/read-masker.ts";
 import type { Redactor } from "./redaction/redactor.ts";
-import { writerState } from "./writer.ts";
+import { writerState } from "./writer-state.ts";
 
 export { wallClockOf } from "./reading/entry-decoder.ts";
 

@@ -4,7 +4,7 @@ import type { JsonObject } from "../json/value.ts";
 import { type Entry, FORMAT_VERSION } from "../recording/entry.ts";
 import { Recorder } from "../recording/recorder.ts";
 import { createRecordingFile, describeWriteError, type RecordingFile } from "../recording/recording-file.ts";
-import { thisWriter } from "../recording/writer.ts";
+import { thisWriter } from "../recording/writer-state.ts";
 import { redactorFor } from "../targets/secrets.ts";
 import type { Target } from "../targets/target.ts";
 import type { RunOptions } from "./options.ts";

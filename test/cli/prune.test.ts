@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect } from "vitest";
-import { thisWriter } from "../../src/recording/writer.ts";
+import { thisWriter } from "../../src/recording/writer-state.ts";
 import { test } from "../support/sandbox.ts";
 import { Script } from "../support/scripted-recording.ts";
 

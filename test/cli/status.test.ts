@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { Methods } from "../../src/analysis/status/methods.ts";
 import { status } from "../../src/jobs/status.ts";
-import { thisWriter } from "../../src/recording/writer.ts";
+import { thisWriter } from "../../src/recording/writer-state.ts";
 import { renderStatus } from "../../src/render/status.ts";
 import { test, until } from "../support/sandbox.ts";
 import { Script, said } from "../support/scripted-recording.ts";

@@ -3,7 +3,7 @@ import zlib from "node:zlib";
 import { expect } from "vitest";
 import { analyseRecording, chooseRecording } from "../../src/jobs/read-input.ts";
 import { wallClockOf } from "../../src/recording/reader.ts";
-import { thisWriter, writerState } from "../../src/recording/writer.ts";
+import { thisWriter, writerState } from "../../src/recording/writer-state.ts";
 import { readBack } from "../support/recordings.ts";
 import { test } from "../support/sandbox.ts";
 import { Script, START_MS } from "../support/scripted-recording.ts";

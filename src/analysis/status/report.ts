@@ -1,5 +1,5 @@
 import type { RawJson } from "../../json/stringify.ts";
-import type { WriterState } from "../../recording/writer.ts";
+import type { WriterState } from "../../recording/writer-state.ts";
 import type { Protocol } from "../handshake.ts";
 import type { Side } from "../observer.ts";
 import type { Cost, Tokens } from "./agent-work.ts";

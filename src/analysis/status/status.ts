@@ -2,7 +2,7 @@ import { embeddable } from "../../json/printable.ts";
 import { asString, type JsonObject } from "../../json/value.ts";
 import { type Entry, endsConnection, roundMs } from "../../recording/entry.ts";
 import { wallClockOf } from "../../recording/reader.ts";
-import type { WriterState } from "../../recording/writer.ts";
+import type { WriterState } from "../../recording/writer-state.ts";
 import { errorOf, type Message, paramsOf, resultOf } from "../../wire/message.ts";
 import type { Ending } from "../ending.ts";
 import type { Exchange, Observer } from "../observer.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { splitLines } from "../../framer/split-lines.ts";
 import type { Entry } from "../entry.ts";
-import { type WriterState, writerState } from "../writer.ts";
+import { type WriterState, writerState } from "../writer-state.ts";
 import { EntryDecoder } from "./entry-decoder.ts";
 
 // The second is for a `start` with a very long command.
