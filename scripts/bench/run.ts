@@ -25,7 +25,7 @@ for (const scenario of scenarios.filter(({ name }) => name.includes(process.argv
     const [own = 1, ms = 0] = [times[0], times[index]];
     const peak = Math.max(...samples.map(({ peakMb }) => peakMb));
     console.log(
-      `| ${index === 0 ? name : ""} | ${tool} | ${ms.toFixed(ms < 10 ? 3 : 0)} | ${peak.toFixed(0)} | ${(ms / own).toFixed(2)}x |`,
+      `| ${index === 0 ? name : ""} | ${tool} | ${ms.toFixed(ms < 10 ? 3 : 0)} | ${Math.round(peak) || "-"} | ${(ms / own).toFixed(2)}x |`,
     );
   }
 }
