@@ -10,7 +10,7 @@ async function bundle(entry: string, dir: string): Promise<string[]> {
     input: entry,
     platform: "node",
     resolve: { mainFields: ["module", "main"] },
-    transform: { target: "node20" },
+    transform: { target: "node26" },
     output: {
       dir,
       format: "cjs",

@@ -24,7 +24,7 @@ export function splitLines(bytes: Buffer, piece?: Block["piece"]): Line[] {
   const allUtf8 = ascii || isUtf8(bytes);
   let nonAscii = ascii ? all.length : -1;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  for (let start = 0; start < all.length; ) {
+  for (let start = 0; start < all.length;) {
     if (nonAscii < start) nonAscii = nextNonAscii(view, start);
     // A piece of an HTTP body is one line, however many it holds.
     const newline = all.indexOf("\n", piece ? all.length - 1 : start);

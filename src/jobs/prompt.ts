@@ -71,7 +71,7 @@ export async function configure(
 }
 
 export async function awaitEndOfReplay(run: Run, { conversation }: ReplyStream): Promise<void> {
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     const seen = conversation.replayedUpdates;
     more = await run.allowTime(
       REPLAY_QUIET_MS,

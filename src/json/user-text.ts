@@ -22,7 +22,7 @@ export function readUserBytes(path: string): Buffer {
     fd = fs.openSync(path, "r");
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     const chunks: Buffer[] = [];
-    for (let size = 0; size <= MAX_FILE_BYTES; ) {
+    for (let size = 0; size <= MAX_FILE_BYTES;) {
       const count = fs.readSync(fd, chunk);
       if (count === 0) return Buffer.concat(chunks);
       chunks.push(Buffer.from(chunk.subarray(0, count)));

@@ -9,7 +9,7 @@ const INVISIBLE =
 export function findFrame(text: string, parse = parseJson): (Json & { prefix?: string }) | undefined {
   if (text.charCodeAt(0) === 0x7b && text.charCodeAt(text.length - 1) === 0x7d) return parse(text);
   let start = 0;
-  for (INVISIBLE.lastIndex = 0; INVISIBLE.test(text); ) start = INVISIBLE.lastIndex;
+  for (INVISIBLE.lastIndex = 0; INVISIBLE.test(text);) start = INVISIBLE.lastIndex;
   const prefix = text.slice(0, start);
   if (/^[ \t\r\n]*$/.test(prefix)) return parseContainer(text, parse);
   const json = parseContainer(text.slice(start), parse);

@@ -52,7 +52,7 @@ export function callToOffer(offer: Dialect, { fs, clientCapabilities }: RunOptio
 /** Makes a guess's offer, and for MCP the further offers that a refusal points to. */
 export async function tryGuess(connection: Connection, guess: Guess, options: RunOptions): Promise<Outcome> {
   const offered = new Set<string | number>();
-  for (let offer: Dialect | undefined = guess.offer; offer; ) {
+  for (let offer: Dialect | undefined = guess.offer; offer;) {
     const call = callToOffer(offer, options);
     // The `initialize` after a refused discovery is the real handshake.
     const deliberate = guess.deliberate && (offered.size === 0 || call.method !== "initialize");

@@ -34,7 +34,7 @@ export async function refuseLoop<T extends Target>(
   find: (lookup: Lookup) => Promise<Target | undefined>,
 ): Promise<T> {
   const chain: Target[] = [];
-  for (let link: Target | undefined = target; link; ) {
+  for (let link: Target | undefined = target; link;) {
     const { id, source } = link;
     if (chain.some((earlier) => earlier.id === id && path.resolve(earlier.source) === path.resolve(source))) {
       const route = [...chain, link].map((step) => step.id).join(" → ");

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import type { Readable, Writable } from "node:stream";
-import spawn from "cross-spawn";
+import { spawn } from "cross-spawn";
 import { log } from "../base/log.ts";
 import { settlesWithin } from "../base/race.ts";
 import type { JsonObject } from "../json/value.ts";

@@ -60,7 +60,7 @@ export class ProcessTree {
     const members: ProcessInfo[] = [];
     let others = this.table?.newcomers() ?? [];
     // A pid can be lower than its parent's, so one pass may not reach everyone.
-    for (let before = -1; before < members.length; ) {
+    for (let before = -1; before < members.length;) {
       before = members.length;
       others = others.filter((candidate) => {
         if (!this.belongs(candidate, members)) return true;

@@ -86,7 +86,7 @@ test("HTTP's routine events show only when asked for", async ({ box }) => {
 
 test("pages add up to the whole, also when a run of chunks has grown since", async ({ box }) => {
   const lines = [];
-  for (let after = 0; after !== null; ) {
+  for (let after = 0; after !== null;) {
     const { steps, next_after } = await page(box, RUN, { after, limit: 3 });
     lines.push(...steps.map(({ line }) => line));
     after = next_after;

@@ -115,14 +115,14 @@ test("a huge result is cut, and trace gives all of it back", async ({ box, onTes
   const called = await use("call", { handle, tool: "tool_1" });
   expect(called.omitted).toMatch(/result.content.0.text \(\d+ of 60000 characters\).*trace/);
   let frame = "";
-  for (let offset = 0; offset !== undefined; ) {
+  for (let offset = 0; offset !== undefined;) {
     const part = await use("trace", { handle, line: called.line, offset });
     frame += part.steps[0].text;
     offset = part.next_offset;
   }
   expect(JSON.parse(frame).result.content[0].text).toBe('"😀'.repeat(20_000));
   const lines = [];
-  for (let after = 0; after !== null; ) {
+  for (let after = 0; after !== null;) {
     const page = await use("trace", { handle, after, limit: 2 });
     lines.push(...page.steps.map(({ line }) => line));
     after = page.next_after;

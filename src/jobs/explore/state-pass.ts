@@ -23,7 +23,7 @@ export class StatePass {
   async run(onVisit: (state: State) => void): Promise<void> {
     const visited = new Set<State>();
     // Each visit may name new states, or open a way into one that was shut.
-    for (let before = -1; visited.size > before; ) {
+    for (let before = -1; visited.size > before;) {
       before = visited.size;
       for (const state of this.app.states.known.values()) {
         if (visited.has(state)) continue;

@@ -82,7 +82,7 @@ export class Streamable {
   private async follow(ended: Exchange, wanted: () => boolean, started?: (call: HttpCall) => void): Promise<void> {
     let lastEventId: string | undefined;
     let retryMs = RETRY_MS.usual;
-    for (let last = ended; last.streams && !last.body?.oversize && wanted(); ) {
+    for (let last = ended; last.streams && !last.body?.oversize && wanted();) {
       lastEventId = last.body?.lastEventId ?? lastEventId;
       retryMs = Math.min(Math.max(last.body?.retryMs ?? retryMs, RETRY_MS.least), RETRY_MS.most);
       await delay(retryMs, undefined, { signal: this.closed }).catch(() => {});

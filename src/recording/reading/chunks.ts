@@ -47,7 +47,7 @@ async function* chunksOfFile(file: string, following?: Following, signal?: Abort
     yield* toEnd();
     if (!following) return;
     await following.caughtUp();
-    for (let last = false; !last; ) {
+    for (let last = false; !last;) {
       // Asked before the read, so that what a dying writer wrote is not missed.
       last = !following.mayGrow();
       if (!last) await delay(POLL_MS, undefined, { signal });
