@@ -173,8 +173,11 @@ export class OpenExchanges {
     let { current } = this;
     if (current?.conn !== conn) {
       if (current?.peer.isEmpty && current.client.isEmpty) this.connections.delete(current.conn);
-      current = this.current = this.connections.get(conn) ?? { conn, peer: new Debts(), client: new Debts() };
-      this.connections.set(conn, current);
+      current = this.current = this.connections.getOrInsertComputed(conn, () => ({
+        conn,
+        peer: new Debts(),
+        client: new Debts(),
+      }));
     }
     return owedBy === "peer" ? current.peer : current.client;
   }

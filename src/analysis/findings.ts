@@ -40,8 +40,7 @@ export class Findings {
   add(rule: RuleText, sighting: Sighting): void {
     const { at, message, hint, ends, inHandshake, overcome } = sighting;
     const { side = authorOf(at), severity = rule.severity } = sighting;
-    const kinds = this.byRule.get(rule) ?? new Map<string, Held>();
-    this.byRule.set(rule, kinds);
+    const kinds = this.byRule.getOrInsertComputed(rule, () => new Map());
     const group = `${side} ${severity} ${ends} ${inHandshake}`;
     const own = `${group} ${sighting.kind}`;
     const key = kinds.has(own) || kinds.size < MAX_KINDS_PER_RULE ? own : group;

@@ -43,9 +43,7 @@ export class Hooks implements Omit<HookLists, keyof CallHooks> {
 
   #ownListsOf(method: string): CallHooks {
     const { request, response } = this.#anyMethod;
-    const lists = this.#byMethod.get(method) ?? { request: [...request], response: [...response] };
-    this.#byMethod.set(method, lists);
-    return lists;
+    return this.#byMethod.getOrInsertComputed(method, () => ({ request: [...request], response: [...response] }));
   }
 }
 

@@ -42,8 +42,7 @@ export class ReplyText {
     if (this.last && this.last.id === id) return this.last;
     // Chunks without an id belong where they arrive, not with earlier ones that had none.
     const key = id ?? Symbol();
-    this.last = this.kept.get(key) ?? { id, head: "", length: 0, parts: [] };
-    this.kept.set(key, this.last);
+    this.last = this.kept.getOrInsert(key, { id, head: "", length: 0, parts: [] });
     if (!this.keep && this.kept.size > MESSAGES_REMEMBERED) this.kept.delete(this.kept.keys().next().value);
     return this.last;
   }

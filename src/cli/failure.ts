@@ -9,6 +9,8 @@ import { print, printToStderr } from "./output.ts";
 function usageMessage(code: string, message: string, command: Command | undefined): string {
   const sentence = message
     .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+    // Excess arguments are often a command that lacks its `--`, and any word of that may be a secret.
+    .replace(/(?<=^Too many arguments.* but got \d+): .*/s, "")
     .replace(/\n\((Did you mean .*)\)$/, ". $1")
     .replace(/(?<![.?])$/, ".");
   const takes = (flag: string): boolean => command?.options.some(({ long }) => long === flag) === true;

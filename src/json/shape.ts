@@ -1,5 +1,4 @@
 import { detached } from "../base/detached.ts";
-import { escapePattern } from "../base/pattern.ts";
 import { decodeString } from "./spans.ts";
 
 const STRING = String.raw`"[^"\\\x00-\x1f]*(?:\\.[^"\\\x00-\x1f]*)*"`;
@@ -70,10 +69,10 @@ export class Shape {
     for (const [index, leaf] of first.entries()) {
       this.varies[index] ||= leaf !== leaves[index];
       const [hole, read] = leaf[0] === '"' ? [STRING, "text"] : [NUMBER, "+"];
-      pattern += escapePattern(frame[index]) + (this.varies[index] ? `(${hole})` : escapePattern(leaf));
+      pattern += RegExp.escape(frame[index] ?? "") + (this.varies[index] ? `(${hole})` : RegExp.escape(leaf));
       literal += frame[index] + (this.varies[index] ? `${read}(match[${++captures}])` : leaf);
     }
-    this.pattern = new RegExp(`^${pattern}${escapePattern(frame.at(-1))}$`);
+    this.pattern = new RegExp(`^${pattern}${RegExp.escape(frame.at(-1) ?? "")}$`);
     this.build = new Function("text", `return (match) => (${literal}${frame.at(-1)})`)(textOf);
   }
 }

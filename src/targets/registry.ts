@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
-import { escapePattern } from "../base/pattern.ts";
 import { readUserBytes } from "../json/user-text.ts";
 import type { FileTarget } from "./file-target.ts";
 import { type Lookup, refuseLoop } from "./record-loop.ts";
@@ -53,7 +52,7 @@ function seemsToDefine(file: string, name: string): boolean {
   } catch {
     return false;
   }
-  const word = escapePattern(name);
+  const word = RegExp.escape(name);
   return new RegExp(`(?<![\\w-])${word}["']?\\s*[:={]|servers\\.["']?${word}(?![\\w-])`).test(text);
 }
 

@@ -22,7 +22,7 @@ export class StdioTransport implements Transport {
   /** What waits for the spawn to succeed or fail. */
   private beforeSpawn?: (() => void)[] = [];
   private closing = false;
-  private requestClose: (haste: Haste) => void = () => {};
+  private readonly closeRequest = Promise.withResolvers<Haste>();
 
   constructor(
     private readonly recorder: Recorder,
@@ -30,10 +30,7 @@ export class StdioTransport implements Transport {
     launch: Launch,
     private readonly recordStderr: boolean,
   ) {
-    const closeRequested = new Promise<Haste>((resolve) => {
-      this.requestClose = resolve;
-    });
-    this.ended = this.live(launch, closeRequested);
+    this.ended = this.live(launch, this.closeRequest.promise);
   }
 
   send(line: string, deliberate?: boolean): void {
@@ -70,7 +67,7 @@ export class StdioTransport implements Transport {
   }
 
   close(haste: Haste): Promise<JsonObject> {
-    this.requestClose(haste);
+    this.closeRequest.resolve(haste);
     return this.ended;
   }
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { damage, damaged } from "../support/damage.ts";
 import { SEED } from "../support/recordings.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { compareSchemas } from "../../src/analysis/diff/schemas.ts";
 import { comparable } from "../../src/analysis/diff/values.ts";

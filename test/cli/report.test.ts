@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect } from "vitest";
 import { bugReport } from "../../src/jobs/report/bug-report.ts";
 import { HomeFolders } from "../../src/jobs/report/home-folders.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect } from "vitest";
 import { trace } from "../../src/jobs/show/trace.ts";
 import { indentJson } from "../../src/json/indent.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { LineFramer } from "../../src/framer/line-framer.ts";
 import { cutAt, SEED } from "../support/recordings.ts";

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { AGENTS, skipReason } from "./agents/index.mjs";
+import { AGENTS } from "./agents/index.mjs";
 import { installAgent, prepareCache } from "./harness/install.mjs";
 import { assertCanIsolate, runIsolated } from "./harness/namespace.mjs";
 import { installSdkServer, SDK_SERVERS } from "./sdk-servers/index.mjs";
@@ -18,11 +18,7 @@ function main() {
   }
 
   const cache = prepareCache();
-  for (const agent of AGENTS) {
-    const reason = skipReason(agent);
-    if (reason) console.error(`Skipping ${agent.id}: ${reason}.`);
-    else installAgent(agent, cache);
-  }
+  for (const agent of AGENTS) installAgent(agent, cache);
   for (const server of SDK_SERVERS) installSdkServer(server, cache);
 
   const scratch = mkdtempSync(join(tmpdir(), "wiredbg-run-"));

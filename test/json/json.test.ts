@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { stopsJq } from "../../src/json/jq-limits.ts";
 import { childSpans, decodeString, eachString, sourceAt } from "../../src/json/spans.ts";

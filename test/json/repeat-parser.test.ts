@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { RepeatParser } from "../../src/json/repeat-parser.ts";
 import { outlineOf, Shape } from "../../src/json/shape.ts";

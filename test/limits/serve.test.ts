@@ -104,7 +104,7 @@ test("a handle runs 1,000 requests at most, and they push out no outcome", async
 });
 
 test("10,000 calls may wait, and reads wait their turn", async ({ box }) => {
-  const { post, outcome, use, leave } = start(box, 250);
+  const { post, outcome, use, leave } = start(box, 350);
   const { handle } = await use("open", { target: "it" });
   for (let n = 0; n < 100; n++) post("lint", { handle });
   for (let n = 0; n < 100; n++) expect((await outcome()).ok).toBe(true);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect } from "vitest";
 import { readBack, SEED, streamOf } from "../support/recordings.ts";
 import { isAlive, NODE, sdkServer, test, until, WIREDBG } from "../support/sandbox.ts";

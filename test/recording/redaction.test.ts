@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { inspect } from "node:util";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Redactor } from "../../src/recording/redaction/redactor.ts";
 import { StreamMasker } from "../../src/recording/redaction/stream-masker.ts";

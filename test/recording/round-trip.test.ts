@@ -1,5 +1,5 @@
 import Ajv from "ajv/dist/2020.js";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import schema from "../../docs/schemas/entry.schema.json";
 import { stopsJq } from "../../src/json/jq-limits.ts";

@@ -34,7 +34,7 @@ export async function replaying(box, entries, options = {}) {
   const raw = async (...messages) => {
     if (messages.length > 0) host.stdin.write(messages.map((message) => `${source(message)}\n`).join(""));
     await tick();
-    return host.stdout.read() ?? Buffer.alloc(0);
+    return host.stdout.read(host.stdout.readableLength) ?? Buffer.alloc(0);
   };
   const say = async (...messages) => (await raw(...messages)).toString().split("\n").filter(Boolean).map(JSON.parse);
   return { host, notes, status, raw, say, end: () => host.stdin.end() && status };

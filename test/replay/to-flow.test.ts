@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are a flow's variables
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect } from "vitest";
 import { toFlow } from "../../src/jobs/to-flow/to-flow.ts";
 import { stringify } from "../../src/json/stringify.ts";
@@ -75,10 +75,8 @@ test("whatever the calls and answers, the flow passes against the recording's ow
     "12:00:00",
   ];
   const word = fc.constantFrom(...words);
-  // Once it has seen the key "\\", JSON.parse of Node 24.16 reads other escaped keys as that one.
-  const key = word.map((text) => (text === "\\" ? "a\\b" : text));
   const { value, object } = fc.letrec((tie) => ({
-    object: fc.dictionary(key, tie("value"), { maxKeys: 4 }),
+    object: fc.dictionary(word, tie("value"), { maxKeys: 4 }),
     value: fc.oneof(
       { maxDepth: 3 },
       fc.array(word, { maxLength: 3 }).map((parts) => parts.join("")),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 const oddValues = fc.constantFrom(null, 0, -1.5, "", "__proto__", true, [], [null], {}, { toString: 1, valueOf: 1 });
 

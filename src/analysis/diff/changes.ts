@@ -1,4 +1,3 @@
-import { escapePattern } from "../../base/pattern.ts";
 import { clip } from "../../base/wording.ts";
 import { formatDotPath, parseDotPath } from "../../json/dot-path.ts";
 import { embeddable } from "../../json/printable.ts";
@@ -91,7 +90,7 @@ export class Changes {
 function pathMatcher(pattern: string): (path: Path) => boolean {
   const dotted = pattern.replace(/\[(\d*|\*)\]/g, (_, index) => `.${index || "*"}`).replace(/^\$?\./, "");
   const steps = parseDotPath(dotted).map(
-    (step) => new RegExp(`^${step.split(/\*+/).map(escapePattern).join(".*")}$`, "s"),
+    (step) => new RegExp(`^${step.split(/\*+/).map(RegExp.escape).join(".*")}$`, "s"),
   );
   const matchesAt = (path: Path, start: number): boolean =>
     start + steps.length <= path.length && steps.every((step, index) => step.test(String(path[start + index])));

@@ -51,7 +51,5 @@ const loaded = new Map<string, ProtocolSchema>();
 export function schemaOf({ protocol, version }: Dialect): ProtocolSchema | undefined {
   if (!([...ACP_VERSIONS, ...MCP_REVISIONS] as unknown[]).includes(version)) return undefined;
   const name = protocol === "acp" ? `acp${version}` : "mcp";
-  const schema = loaded.get(name) ?? new ProtocolSchema(readBuilt(`validators-${name}.txt`));
-  loaded.set(name, schema);
-  return schema;
+  return loaded.getOrInsertComputed(name, () => new ProtocolSchema(readBuilt(`validators-${name}.txt`)));
 }

@@ -61,8 +61,6 @@ export class Methods {
   }
 
   private add(name: string): Tally {
-    const tally = this.tallies.get(name) ?? new Tally();
-    this.tallies.set(name, tally);
-    return tally;
+    return this.tallies.getOrInsertComputed(name, () => new Tally());
   }
 }

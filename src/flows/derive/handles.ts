@@ -1,6 +1,5 @@
 import { isVolatile } from "../../analysis/diff/volatile.ts";
 import { UsageError } from "../../base/errors.ts";
-import { escapePattern } from "../../base/pattern.ts";
 import { formatCount } from "../../base/wording.ts";
 import { plainText } from "../../json/dot-path.ts";
 import { holdsMask } from "../../recording/redaction/secret.ts";
@@ -202,7 +201,8 @@ function patternFor({ source, text, offset, index }: Word): string {
   const before = text.slice(Math.max(0, offset - 24), offset);
   // The first word may be cut, or be the end of another id.
   const context = (CONTEXT.exec(before)?.[0] ?? "").replace(/^\S+(?=\s+\S)/, "").trimStart();
-  const byContext = `${escapePattern(context)}([\\w-]+)`;
+  // People read this pattern in the flow, and RegExp.escape would write its spaces and first letter in hex.
+  const byContext = `${context.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}([\\w-]+)`;
   if (new RegExp(byContext).exec(text)?.[1] === source.slice(1, -1)) return byContext;
   return `^[^\\w-]*(?:[\\w-]+[^\\w-]+){${index}}([\\w-]+)`;
 }

@@ -1,5 +1,4 @@
 import { UsageError } from "../../base/errors.ts";
-import { escapePattern } from "../../base/pattern.ts";
 import { formatCount } from "../../base/wording.ts";
 import { sourceAt } from "../../json/spans.ts";
 import { RawJson } from "../../json/stringify.ts";
@@ -101,7 +100,7 @@ function masking(result: string, unsaid: string[] = []): string {
   const words = [...new Set(unsaid)].filter(({ length }) => length <= MAX_UNSAID_LENGTH).slice(0, MAX_UNSAID);
   if (words.length === 0) return result;
   // Not in a path, nor as a key of the JSON in a text.
-  const word = new RegExp(`(?<![\\w/-])(?:${words.map(escapePattern).join("|")})(?![\\w/-]|"\\s*:)`, "g");
+  const word = new RegExp(`(?<![\\w/-])(?:${words.map(RegExp.escape).join("|")})(?![\\w/-]|"\\s*:)`, "g");
   return rewriteLeaves(result, (node) => {
     const text = textOf(node);
     const masked = text?.replace(word, maskFor("client"));

@@ -43,7 +43,7 @@ export class StatePass {
     for (const event of app.machine.events) {
       if (!(await this.reach(state))) return;
       const { state: after } = await harness.act(event, "harness");
-      if (after && after !== state) this.ways.set(after, (this.ways.get(after) ?? new Map()).set(state, event));
+      if (after && after !== state) this.ways.getOrInsert(after, new Map()).set(state, event);
     }
   }
 

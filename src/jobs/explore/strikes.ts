@@ -42,8 +42,6 @@ export class Strikes {
   /** The model's losses are its own, so that it cannot shut the harness out of a call. */
   private tallyOf({ tool, args }: PlannedCall, by: Occasion["by"]): Tally {
     const key = `${by} ${tool} ${args}`;
-    const tally = this.tallies.get(key) ?? { lostIn: new Set(), streak: 0, answered: false };
-    this.tallies.set(key, tally);
-    return tally;
+    return this.tallies.getOrInsert(key, { lostIn: new Set(), streak: 0, answered: false });
   }
 }

@@ -108,10 +108,8 @@ export class LivePeer {
   async waitFor(works: Work[], ms: number): Promise<Work> {
     const withNews = (): Work | undefined =>
       works.findLast((work) => !work.running || this.questions.list(work).length > 0);
-    let check = (): void => {};
-    const news = new Promise<void>((resolve) => {
-      check = () => void (withNews() && resolve());
-    });
+    const { promise: news, resolve } = Promise.withResolvers<void>();
+    const check = (): void => void (withNews() && resolve());
     this.sleepers.add(check);
     check();
     await settlesWithin(news, ms);

@@ -23,9 +23,8 @@ export class Work {
     readonly title: string,
     perform: Perform,
   ) {
-    const cancelled = new Promise<never>((_resolve, reject) => {
-      this.interrupt = reject;
-    });
+    const { promise: cancelled, reject } = Promise.withResolvers<never>();
+    this.interrupt = reject;
     cancelled.catch(() => {});
     this.settled = perform(cancelled, this)
       .catch((error) => {

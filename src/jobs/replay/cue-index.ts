@@ -76,8 +76,8 @@ export class CueIndex {
     const blank: Blank = (text, place) => holdsMask(text) && places.add(place).size > 0;
     const key = message ? keyOf(message, blank) : digest(cue.garbage?.source ?? "");
     if (places.size > 0) {
-      const shapes = this.maskedPlaces.get(method) ?? new Map();
-      if (shapes.size < MAX_MASKED_SHAPES) this.maskedPlaces.set(method, shapes.set([...places].join(), places));
+      const shapes = this.maskedPlaces.getOrInsert(method, new Map());
+      if (shapes.size < MAX_MASKED_SHAPES) shapes.set([...places].join(), places);
     }
     const queues = this.queues.get(key);
     const last = queues?.at(-1);

@@ -76,9 +76,8 @@ export class Mismatches {
     for (const { id, method, message, line } of this.cues) {
       if (id === undefined || !message) continue;
       for (const heading of byMethod.has(method) ? [method] : [method, undefined]) {
-        const list = byMethod.get(heading) ?? [];
+        const list = byMethod.getOrInsert(heading, []);
         if (list.length < MAX_CANDIDATES) list.push({ line, key: requestKey(message), name: paramsOf(message).name });
-        byMethod.set(heading, list);
       }
     }
     return byMethod;

@@ -86,7 +86,7 @@ export class Player implements Stage {
     const playback = new Playback(this, cue, beats, live, batch);
     playback.advance();
     if (playback.finished || !live) return;
-    for (const name of namesOf(live)) this.waiting.set(name, (this.waiting.get(name) ?? new Set()).add(playback));
+    for (const name of namesOf(live)) this.waiting.getOrInsert(name, new Set()).add(playback);
   }
 
   private resume(playback: Playback): void {

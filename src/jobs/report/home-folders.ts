@@ -1,5 +1,4 @@
 import os from "node:os";
-import { escapePattern } from "../../base/pattern.ts";
 import { unicodeEscape } from "../../base/wording.ts";
 import type { Span } from "../../json/spans.ts";
 
@@ -54,5 +53,5 @@ export class HomeFolders {
 function spellingsOf(name: string): string {
   const escaped = name.replace(/[^ -~]/g, unicodeEscape);
   const forms = new Set([name, encodeURIComponent(name.toWellFormed()), escaped]);
-  return `(?:${[...forms].map(escapePattern).join("|")})`;
+  return `(?:${[...forms].map(RegExp.escape).join("|")})`;
 }

@@ -55,8 +55,7 @@ export class PageRows {
       routine: isRoutine(row) || undefined,
       findings: places,
     };
-    if (exchange && kind === "request")
-      this.requests.set(conn, (this.requests.get(conn) ?? new Map()).set(exchange, shown));
+    if (exchange && kind === "request") this.requests.getOrInsertComputed(conn, () => new Map()).set(exchange, shown);
     this.rows.push(shown);
   }
 

@@ -13,14 +13,11 @@ export interface EventSource {
 
 /** Opens the older HTTP+SSE transport, whose first event says where to post. */
 export async function openEventSource(client: HttpClient, url: URL): Promise<EventSource> {
-  let named: (endpoint?: URL) => void = () => {};
-  const endpoint = new Promise<URL | undefined>((resolve) => {
-    named = resolve;
-  });
+  const { promise: endpoint, resolve: named } = Promise.withResolvers<URL | undefined>();
   const call = client.start({ method: "GET", url, headers: { accept: EVENT_STREAM } }, async (exchange) => {
     exchange.onEvent = ({ name, data }) => name === "endpoint" && named(httpUrl(data.toString(), exchange.url.href));
-    if (!(await settlesWithin(endpoint, ENDPOINT_WAIT_MS))) named();
+    if (!(await settlesWithin(endpoint, ENDPOINT_WAIT_MS))) named(undefined);
   });
-  void call.done.then(() => named());
+  void call.done.then(() => named(undefined));
   return { call, endpoint: await endpoint };
 }

@@ -51,7 +51,7 @@ export class HttpTransport implements Transport {
   private closing = false;
   /** No other handshake would fare better. */
   private unreachable = false;
-  private requestClose: (cause: Haste | "itself") => void = () => {};
+  private readonly closeRequest = Promise.withResolvers<Haste | "itself">();
 
   constructor(recorder: Recorder, conn: number, remote: Remote) {
     const { url, headers } = splitCredentials(remote.url, remote.headers);
@@ -61,9 +61,7 @@ export class HttpTransport implements Transport {
     this.client = new HttpClient(traffic);
     this.client.trust(url, headers);
     this.streamable = new Streamable(this.client, url, this.closer.signal);
-    this.ended = new Promise<Haste | "itself">((resolve) => {
-      this.requestClose = resolve;
-    }).then((cause) => this.shutDown(cause));
+    this.ended = this.closeRequest.promise.then((cause) => this.shutDown(cause));
     if (remote.transport === "sse") this.hold(this.startOnSse());
   }
 
@@ -82,7 +80,7 @@ export class HttpTransport implements Transport {
 
   close(haste: Haste): Promise<JsonObject> {
     this.closing = true;
-    this.requestClose(haste);
+    this.closeRequest.resolve(haste);
     return this.ended;
   }
 
@@ -161,7 +159,7 @@ export class HttpTransport implements Transport {
     if (call.aborted) return false;
     this.judge(exchange);
     this.endpoint = endpoint;
-    if (endpoint) void call.done.then(() => this.requestClose("itself"));
+    if (endpoint) void call.done.then(() => this.closeRequest.resolve("itself"));
     else {
       call.abort();
       // Otherwise the refusal of the POST says all there is to say.

@@ -1,4 +1,3 @@
-import { escapePattern } from "../../base/pattern.ts";
 import { holdsCredential, MIN_SECRET_LENGTH, NAME_PART, NAME_PARTS, readsAsCode, setsSecret } from "./names.ts";
 import type { Secret } from "./secret.ts";
 
@@ -24,7 +23,7 @@ function matchesOf(pattern: RegExp, text: string, label: string, accept?: typeof
 // In nested JSON, a URL or coloured output, the escape before a token ends in a letter or digit.
 const TOKEN_START = String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[0-9;]{0,16}m)`;
 
-const anyOf = (texts: string[]): string => `(?:${texts.map(escapePattern).join("|")})`;
+const anyOf = (texts: string[]): string => `(?:${texts.map(RegExp.escape).join("|")})`;
 
 /** A vendor's token format. It is recognised afresh each time, so there is nothing to learn. */
 function shape(name: string, prefixes: string[], rest: RegExp): Detector {

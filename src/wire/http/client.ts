@@ -55,16 +55,14 @@ export class HttpCall {
   readonly done: Promise<void>;
   aborted = false;
   private outgoing?: ClientRequest;
-  private settle: () => void = () => {};
+  private readonly ending = Promise.withResolvers<void>();
 
   constructor(
     private readonly client: HttpClient,
     private readonly request: HttpRequest,
     private readonly onResponse?: (exchange: Exchange) => void,
   ) {
-    this.done = new Promise((resolve) => {
-      this.settle = resolve;
-    });
+    this.done = this.ending.promise;
     const headers = client.headersFor(request.url, request.headers);
     client.calls.add(this);
     this.exchange = client.traffic.begin({ ...request, headers });
@@ -76,7 +74,7 @@ export class HttpCall {
     if (!this.client.calls.delete(this)) return;
     this.aborted = true;
     this.outgoing?.destroy();
-    this.settle();
+    this.ending.resolve();
   }
 
   /** Ends it for passing a limit. */
@@ -130,7 +128,7 @@ export class HttpCall {
   private finish(error?: unknown): void {
     if (!this.client.calls.delete(this)) return;
     this.exchange.end(error);
-    this.settle();
+    this.ending.resolve();
   }
 }
 

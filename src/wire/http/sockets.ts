@@ -11,8 +11,10 @@ export class Sockets {
 
   request(url: URL, options: RequestOptions): ClientRequest {
     const http = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
-    const agent = this.agents.get(url.protocol) ?? new http.Agent({ keepAlive: true, timeout: IDLE_MS });
-    this.agents.set(url.protocol, agent);
+    const agent = this.agents.getOrInsertComputed(
+      url.protocol,
+      () => new http.Agent({ keepAlive: true, timeout: IDLE_MS }),
+    );
     return http.request(url, { ...options, agent, maxHeaderSize: MAX_HEADER_BYTES });
   }
 

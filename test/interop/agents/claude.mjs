@@ -4,8 +4,6 @@ export const claude = {
   version: "0.117.1",
   bin: "claude-agent-acp",
   args: [],
-  // It declares 22, but runs on 20.
-  minimumNode: 20,
 
   protocolVersions: [1, 2],
   loadsInOtherFolder: true,

@@ -6,7 +6,6 @@ export const codex = {
   alsoInstall: ["@openai/codex@0.177.4"],
   bin: "codex-acp",
   args: [],
-  minimumNode: 22,
 
   protocolVersions: [1, 2],
   loadsInOtherFolder: true,

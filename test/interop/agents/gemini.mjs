@@ -4,7 +4,6 @@ export const gemini = {
   version: "0.72.0",
   bin: "gemini",
   args: ["--acp"],
-  minimumNode: 20,
 
   protocolVersions: [1],
   loadsInOtherFolder: false,

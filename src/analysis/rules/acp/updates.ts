@@ -114,8 +114,7 @@ const toolCallLifecycle: ProtocolRule = {
           }
         }
         if (session.turns.size === 0) return;
-        const calls = unfinished.get(session) ?? new Recent<string, string>(1000);
-        unfinished.set(session, calls);
+        const calls = unfinished.getOrInsertComputed(session, () => new Recent(1000));
         if (status === "completed" || status === "failed") calls.delete(id);
         else if (status || sessionUpdate === "tool_call") calls.set(id, id);
       },

@@ -36,8 +36,7 @@ export function recordedAnswers(
     const asksConsent = protocol !== "mcp" && !GRANTS_NOTHING.test(method);
     if (!answer || method === PERMISSION_METHOD || (asksConsent && run.plan.options.permission !== "allow")) continue;
     const key = keyOf(request, folders);
-    const answers = recorded.get(key) ?? [];
-    recorded.set(key, answers).get(key)?.push(answer);
+    recorded.getOrInsert(key, []).push(answer);
   }
   return async (request) => {
     const { method } = request.value;
