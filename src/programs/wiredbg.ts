@@ -1,4 +1,4 @@
-// Starts the command line from the bytecode that the build stored, which Node 20's own loader cannot use.
+// Starts the command line from the bytecode that the build stored, which is faster than Node's compile cache.
 import fs from "node:fs";
 import path from "node:path";
 import { bytecodeFileOf, chunkScript } from "../base/chunk-script.ts";

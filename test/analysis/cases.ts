@@ -17,7 +17,7 @@ export function judgeEach(cases) {
     },
   );
 
-  test("no damage to these cases makes a rule throw", () => {
+  test("no damage to these cases makes a rule throw", async () => {
     const short = cases.map(([, steps]) => steps.flat(9)).filter((steps) => steps.length < 30);
     const property = fc.property(fc.constantFrom(...short), fc.nat(), damage, (steps, index, plan) => {
       const harm = (step) =>
@@ -27,6 +27,6 @@ export function judgeEach(cases) {
       const harmed = steps.with(index % steps.length, harm(steps[index % steps.length]));
       expect(verdictsOf([harmed, meta("interrupt"), meta("close")])).toContain("error interrupted client");
     });
-    fc.assert(property, { ...SEED, numRuns: 500 });
+    await fc.assert(property, { ...SEED, numRuns: 500 });
   });
 }

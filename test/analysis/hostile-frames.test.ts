@@ -16,7 +16,7 @@ const runs = fs
   .filter((file) => file.endsWith(".jsonl"))
   .map((file) => fs.readFileSync(path.join(folder, file), "utf8").trim().split("\n").map(JSON.parse));
 
-test("no damage to the frames of real runs makes the recorder or a fold throw", () => {
+test("no damage to the frames of real runs makes the recorder or a fold throw", async () => {
   const fd = fs.openSync("/dev/null", "w");
   const plans = fc.array(fc.option(damage, { freq: 2 }), { minLength: 40, maxLength: 40 });
   const property = fc.property(fc.constantFrom(...runs), plans, (run, plan) => {
@@ -31,6 +31,6 @@ test("no damage to the frames of real runs makes the recorder or a fold throw", 
     recorder.meta("timeout", { limit_ms: 1 });
     expect(analysis.findings.list().map(({ rule }) => rule)).toContain("timeout");
   });
-  fc.assert(property, { ...SEED, numRuns: 400 });
+  await fc.assert(property, { ...SEED, numRuns: 400 });
   fs.closeSync(fd);
 });

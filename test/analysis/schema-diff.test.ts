@@ -78,7 +78,7 @@ test("schemas that refer to themselves, or fan out, come to an end", () => {
   expect(changes(fan(string), fan(number), "input").length).toBeGreaterThan(0);
 });
 
-test("whatever stands under the keywords, a schema equals itself and comparing never throws", () => {
+test("whatever stands under the keywords, a schema equals itself and comparing never throws", async () => {
   const keywords = ["type", "enum", "const", "anyOf", "allOf", "items", "properties", "required", "$ref", "minimum"];
   const { schema } = fc.letrec((tie) => ({
     schema: fc.dictionary(
@@ -96,5 +96,5 @@ test("whatever stands under the keywords, a schema equals itself and comparing n
     compareSchemas(a, b, "input");
     expect(changes(a, structuredClone(a), "input")).toEqual([]);
   });
-  fc.assert(property, { ...SEED, numRuns: 1000 });
+  await fc.assert(property, { ...SEED, numRuns: 1000 });
 });

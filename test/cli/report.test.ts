@@ -103,7 +103,7 @@ test("both forms are masked and have ~ for home, though the recording is not", a
 
 test("a secret that spans chunks is taken out of their frames", async ({ box }) => {
   const text = `Use ${TOKEN} in /home/ada/app, "then" stop.`;
-  const property = fc.asyncProperty(fc.array(fc.nat(), { maxLength: 20 }), async (offsets) => {
+  const property = fc.property(fc.array(fc.nat(), { maxLength: 20 }), async (offsets) => {
     const steps = cutAt(text, offsets).flatMap((piece) => [chunk(piece), stderr("between")]);
     const { page, frames } = await pageOf(box, agentRun(steps, { command: ["/home/ada/agent"] }));
     const pieces = [...new Map(frames).values()].filter((frame) => frame.text.includes("_chunk"));

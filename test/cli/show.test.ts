@@ -232,8 +232,8 @@ test("--json prints entries untouched, and --line one frame", async ({ box }) =>
   );
 });
 
-test("indenting agrees with JSON.stringify", () => {
-  fc.assert(
+test("indenting agrees with JSON.stringify", async () => {
+  await fc.assert(
     fc.property(
       fc.jsonValue(),
       (value) => indentJson(JSON.stringify(value, null, "\t")) === JSON.stringify(value, null, 2),

@@ -119,3 +119,9 @@ test("a URL may stand in place of a name", async ({ box }) => {
   const run = await box.json(["probe", "http://127.0.0.1:1/mcp"]);
   expect([run.code, run.meta("start").url]).toEqual([1, "http://127.0.0.1:1/mcp"]);
 });
+
+test("an older Node is refused by name", async ({ box }) => {
+  const older = box.write("older.cjs", 'Object.defineProperty(process.versions, "node", { value: "24.1.0" });');
+  const run = await box.run(["--version"], { env: { NODE_OPTIONS: `--require=${older}` } });
+  expect(run).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(/needs Node 26 .* is 24\.1\.0/) });
+});

@@ -18,7 +18,7 @@ export const HARNESS = [...PINNED, "--allow", "trigger_event", "--machine", MACH
 export const SKIPPING = { NODE_OPTIONS: `--import=${new URL("skip-time.mjs", import.meta.url)}` };
 export const skipHours = (box, hours) => box.write("skip-hours", String(hours));
 
-/** The example's bridge as one file, which starts several times faster than it does through tsx. */
+/** The example's bridge as one file, which starts faster than its source does. */
 export function bundledBridge() {
   const outfile = path.join(fs.mkdtempSync(path.join(os.tmpdir(), "wiredbg-test-")), "bridge.cjs");
   const entryPoints = [path.join(EXAMPLE, "bridge/main.ts")];

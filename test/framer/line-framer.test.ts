@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { LineFramer } from "../../src/framer/line-framer.ts";
 import { cutAt, SEED } from "../support/recordings.ts";
 
-test("loses no byte, and marks as pieces exactly the lines past the limit", () => {
+test("loses no byte, and marks as pieces exactly the lines past the limit", async () => {
   const limit = 12;
   const lines = fc.array(fc.string({ unit: fc.constantFrom("a", "é", "\r", "🙂"), maxLength: 12 }));
   const property = fc.property(lines, fc.array(fc.nat()), (texts, offsets) => {
@@ -17,5 +17,5 @@ test("loses no byte, and marks as pieces exactly the lines past the limit", () =
     );
     expect(blocks.filter(({ piece }) => piece === "first")).toHaveLength(texts.length - short.length);
   });
-  fc.assert(property, { ...SEED, numRuns: 500 });
+  await fc.assert(property, { ...SEED, numRuns: 500 });
 });

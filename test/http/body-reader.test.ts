@@ -7,7 +7,7 @@ const events = fc.array(
 );
 const cuts = fc.array(fc.integer({ min: 1, max: 20 }), { minLength: 1 });
 
-test("each event comes whole and nothing is left over, whatever the line ends and the cuts", () => {
+test("each event comes whole and nothing is left over, whatever the line ends and the cuts", async () => {
   const property = fc.property(events, fc.constantFrom("\n", "\r\n", "\r"), cuts, (sent, eol, sizes) => {
     const written = sent.map(({ lines, pad }) => [
       ...(pad ? [": wait", ""] : []),
@@ -27,5 +27,5 @@ test("each event comes whole and nothing is left over, whatever the line ends an
     reader.end();
     expect(heard).toEqual(sent.map(({ lines }) => lines.join("\n")));
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -7,16 +7,16 @@ import { SEED } from "../support/recordings.ts";
 
 const objects = fc.dictionary(fc.string(), fc.jsonValue());
 
-test("the spans of an object's members parse to its values, with any indentation", () => {
+test("the spans of an object's members parse to its values, with any indentation", async () => {
   const property = fc.property(objects, fc.nat(3), (value, indent) => {
     const source = JSON.stringify(value, null, indent);
     const members = childSpans(source).map(({ key, start, end }) => [key, JSON.parse(source.slice(start, end))]);
     expect(members).toEqual(Object.entries(JSON.parse(source)));
   });
-  fc.assert(property, SEED);
+  await fc.assert(property, SEED);
 });
 
-test("each string is visited under the path that leads to it", () => {
+test("each string is visited under the path that leads to it", async () => {
   const property = fc.property(objects, (value) => {
     const source = JSON.stringify({ value, last: "x" });
     const paths = [];
@@ -26,7 +26,7 @@ test("each string is visited under the path that leads to it", () => {
     });
     expect(paths.at(-1)).toEqual(["last"]);
   });
-  fc.assert(property, SEED);
+  await fc.assert(property, SEED);
 });
 
 test("source text keeps big integers, and the last of duplicate keys counts", () => {

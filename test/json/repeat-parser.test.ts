@@ -5,7 +5,7 @@ import { outlineOf, Shape } from "../../src/json/shape.ts";
 import { parseJson } from "../../src/json/value.ts";
 import { SEED } from "../support/recordings.ts";
 
-test("it agrees with JSON.parse, whatever stands in the changing place", () => {
+test("it agrees with JSON.parse, whatever stands in the changing place", async () => {
   const envelopes = fc.constantFrom(
     ['{"a":{"b":', '},"c":"d"}'],
     ['{"a":', ',"a":"shadow"}'],
@@ -26,10 +26,10 @@ test("it agrees with JSON.parse, whatever stands in the changing place", () => {
       expect(parser.parse(source)).toStrictEqual(parseJson(source));
     }
   });
-  fc.assert(property, SEED);
+  await fc.assert(property, SEED);
 });
 
-test("a shape gives any value back, with the keys in their order", () => {
+test("a shape gives any value back, with the keys in their order", async () => {
   const property = fc.property(fc.jsonValue({ stringUnit: "binary" }), fc.nat(2), (value, indent) => {
     const source = JSON.stringify([value], null, indent);
     const outline = outlineOf(source);
@@ -40,7 +40,7 @@ test("a shape gives any value back, with the keys in their order", () => {
       expect(JSON.stringify(shape.parse(source), null, indent)).toBe(source);
     }
   });
-  fc.assert(property, SEED);
+  await fc.assert(property, SEED);
 });
 
 test("a mix of shapes is learned, also after a stretch in which none repeats", () => {

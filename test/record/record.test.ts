@@ -22,7 +22,7 @@ const stayer = (box) => box.peer(({ write, stayAlive }) => write(`${process.pid}
 test("any bytes pass through unchanged in both directions, and the recording rebuilds them", async ({ box }) => {
   const odd = ['{"id":12345678901234567890, "a":1,"a":2}\r\n', "\ufeff{}\n", "\n", "[1]\n", "é😀", "\n"];
   const piece = fc.oneof(fc.constantFrom(...odd), fc.uint8Array());
-  const bytes = Buffer.concat(fc.sample(piece, { ...SEED, numRuns: 20_000 }).map((part) => Buffer.from(part)));
+  const bytes = Buffer.concat((await fc.sample(piece, { ...SEED, numRuns: 20_000 })).map((part) => Buffer.from(part)));
   const child = startRaw(box, ["record", "--no-redact", ...RECORD.slice(1), ...CAT]);
   child.stdin.end(bytes);
   const [stdout, stderr] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, "close")]);

@@ -178,7 +178,7 @@ test("a secret learned from a frame is masked earlier in it, and in the next lin
   expect(text).toContain("failed with [redacted:Authorization]");
 });
 
-test("text is masked the same in any chunking as when whole", () => {
+test("text is masked the same in any chunking as when whole", async () => {
   const env = { PASSWORD: "correct horse battery" };
   const pieces = fc.constantFrom(
     API_KEY,
@@ -200,7 +200,7 @@ test("text is masked the same in any chunking as when whole", () => {
     const streamed = cutAt(text, offsets).flatMap((chunk) => masker.push(chunk));
     expect(streamed.join("") + masker.flush()).toBe(new Redactor(env).maskText(text));
   });
-  fc.assert(property, { ...SEED, numRuns: 300 });
+  await fc.assert(property, { ...SEED, numRuns: 300 });
 });
 
 test("a secret across the seam of two large chunks is masked", () => {
@@ -212,14 +212,14 @@ test("a secret across the seam of two large chunks is masked", () => {
   expect(parts.join("") + masker.flush() === `${filler}[redacted:api-key] ${filler}`).toBe(true);
 });
 
-test("a learned value is masked at any offset, the very end too", () => {
+test("a learned value is masked at any offset, the very end too", async () => {
   const secrets = fc.string({ unit: fc.constantFrom(..."abZ7$!é"), minLength: 8, maxLength: 14 });
   const property = fc.property(secrets, fc.nat(9), fc.constantFrom("", "é", " "), (secret, pad, after) => {
     fc.pre(!secret.startsWith("$"));
     const around = (text) => " ".repeat(pad) + text + after;
     expect(new Redactor({ PASSWORD: secret }).maskText(around(secret))).toBe(around("[redacted:PASSWORD]"));
   });
-  fc.assert(property, { ...SEED, numRuns: 1000 });
+  await fc.assert(property, { ...SEED, numRuns: 1000 });
 });
 
 test.each([

@@ -13,7 +13,7 @@ test("in any order and under any ids, each request gets its own answer, and repe
 }) => {
   const names = fc.array(fc.constantFrom("a", "b", "c"), { minLength: 1, maxLength: 12 });
   const orders = names.chain((all) => fc.tuple(fc.constant(all), fc.shuffledSubarray(all)));
-  const property = fc.asyncProperty(orders, async ([recorded, asked]) => {
+  const property = fc.property(orders, async ([recorded, asked]) => {
     const numbered = (list) =>
       list.map((name, at) => `${name}${list.slice(0, at).filter((other) => other === name).length}`);
     const answers = numbered(recorded);

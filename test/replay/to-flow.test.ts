@@ -86,7 +86,7 @@ test("whatever the calls and answers, the flow passes against the recording's ow
       tie("object").map(JSON.stringify),
     ),
   }));
-  const calls = fc.sample(fc.tuple(object, value), { ...SEED, numRuns: 1500 });
+  const calls = await fc.sample(fc.tuple(object, value), { ...SEED, numRuns: 1500 });
   const greeting = {
     protocolVersion: "2025-11-25",
     capabilities: { tools: {} },

@@ -1,4 +1,4 @@
-// The desk pet, in a terminal: `npx tsx examples/state-machine/app/main.ts [port]`.
+// The desk pet, in a terminal: `node examples/state-machine/app/main.ts [port]`.
 import { parseBugs } from "../bugs.ts";
 import { startApp } from "./server.ts";
 import type { State } from "./states.ts";

@@ -20,8 +20,10 @@ export class Pet {
   private remainingSeconds = BEHAVIOURS.idle.seconds;
   private completedPomodoros = 0;
   private logged = 0;
+  private readonly bugs: Set<Bug>;
 
-  constructor(private readonly bugs: Set<Bug>) {
+  constructor(bugs: Set<Bug>) {
+    this.bugs = bugs;
     this.log("info", "The cat is on the desk");
   }
 
