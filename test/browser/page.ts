@@ -1,10 +1,10 @@
 import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
 import { launchChromium } from "../../scripts/chromium.ts";
-import { test as base } from "../support/sandbox.ts";
+import { sequentialTest } from "../support/sandbox.ts";
 
 /** `open` writes a report and loads it. A test fails if its page logs, throws, asks or requests anything. */
-export const test = base.extend({
+export const test = sequentialTest.extend({
   browser: [
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
     async ({}, use) => {
@@ -35,7 +35,7 @@ export const test = base.extend({
     await context.close();
     expect(incidents).toEqual([]);
   },
-}).sequential;
+});
 
 export const textOf = (page, selector) =>
   expect.poll(() =>

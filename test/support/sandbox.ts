@@ -95,14 +95,16 @@ class Sandbox {
   }
 }
 
-export const test = base.extend({
+export const sequentialTest = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
   box: async ({}, use) => {
     const box = new Sandbox();
     await use(box);
     fs.rmSync(box.dir, { recursive: true, force: true });
   },
-}).concurrent;
+});
+
+export const test = sequentialTest.concurrent;
 
 export async function until(condition) {
   while (!condition()) await delay(20);
