@@ -1,6 +1,6 @@
 // An MCP server with TOOLS tools, each with a schema of its own. Usage: heavy-server.mjs TOOLS [JOB]
 // A call's arguments, or else the JSON in JOB, say what to do: return `rows`, log `noise`, `ask` questions, or `hang`.
-import readline from "node:readline";
+import ndjson from "ndjson";
 
 const WORDS = ["ledger", "Übergröße", "file", "日本語", "query", "привет", "branch", "🙂", "ticket"];
 const many = (length, item) => Array.from({ length }, (_, index) => item(index));
@@ -44,9 +44,8 @@ const methods = {
   "tools/call": call,
 };
 
-for await (const text of readline.createInterface({ input: process.stdin })) {
-  if (text.includes(":?")) continue;
-  const { id, method, params } = JSON.parse(text);
+// `check` sends a line that is no JSON, and one with a U+2028, at which readline would cut it.
+for await (const { id, method, params } of process.stdin.pipe(ndjson.parse({ strict: false }))) {
   if (!method && asker) {
     process.stdout.write(line({ id: asker, result: { content: [] } }));
     asker = undefined;
