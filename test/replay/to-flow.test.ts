@@ -75,8 +75,10 @@ test("whatever the calls and answers, the flow passes against the recording's ow
     "12:00:00",
   ];
   const word = fc.constantFrom(...words);
+  // Once it has seen the key "\\", JSON.parse of Node 26.10 reads other escaped keys as that one.
+  const key = word.map((text) => (text === "\\" ? "a\\b" : text));
   const { value, object } = fc.letrec((tie) => ({
-    object: fc.dictionary(word, tie("value"), { maxKeys: 4 }),
+    object: fc.dictionary(key, tie("value"), { maxKeys: 4 }),
     value: fc.oneof(
       { maxDepth: 3 },
       fc.array(word, { maxLength: 3 }).map((parts) => parts.join("")),
