@@ -30,7 +30,7 @@ export class StdioTransport implements Transport {
     launch: Launch,
     private readonly recordStderr: boolean,
   ) {
-    this.ended = this.live(launch, this.closeRequest.promise);
+    this.ended = this.live(launch);
   }
 
   send(line: string, deliberate?: boolean): void {
@@ -71,7 +71,7 @@ export class StdioTransport implements Transport {
     return this.ended;
   }
 
-  private async live(launch: Launch, closeRequested: Promise<Haste>): Promise<JsonObject> {
+  private async live(launch: Launch): Promise<JsonObject> {
     try {
       this.child = await Child.start(launch);
     } catch (error) {
@@ -81,17 +81,17 @@ export class StdioTransport implements Transport {
     this.beforeSpawn = undefined;
     for (const send of waiting) send();
     if (!this.child) return NEVER_STARTED;
-    const facts = await this.supervise(this.child, closeRequested);
+    const facts = await this.supervise(this.child);
     this.recorder.meta("exit", facts, this.conn);
     return facts;
   }
 
-  private async supervise(child: Child, closeRequested: Promise<Haste>): Promise<JsonObject> {
+  private async supervise(child: Child): Promise<JsonObject> {
     const { exited } = child;
     const stdoutEnded = this.tap(child, "received");
     void this.tap(child, "stderr");
     const cause = await Promise.race([
-      closeRequested,
+      this.closeRequest.promise,
       exited.then(() => "exit" as const),
       stdoutEnded.then(async () => ((await settlesWithin(exited, EXIT_AFTER_EOF_MS)) ? "exit" : "stdout_closed")),
     ]);

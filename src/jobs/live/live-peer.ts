@@ -61,7 +61,7 @@ export class LivePeer {
   /** For each finding, the `workCount` when it was last sighted. */
   private readonly sighted = new Map<Finding, number>();
   private readonly finished: Work[] = [];
-  private release = (): void => {};
+  private readonly release = Promise.withResolvers<void>();
   private readonly sleepers = new Set<() => void>();
 
   /** Resolves once the peer has said all that it advertises. `signal` interrupts only that. */
@@ -139,7 +139,7 @@ export class LivePeer {
 
   async close(haste: Haste = "patient"): Promise<void> {
     await this.cancel([...this.running], haste);
-    this.release();
+    this.release.resolve();
     void this.driver.peer.connection.transport.close(haste);
     await this.ended;
   }
@@ -172,12 +172,10 @@ export class LivePeer {
         run.fail("model, mode and session_id are for ACP agents, and this is an MCP server.", { usage: true });
       }
       this.driver = peer.dialect.protocol === "mcp" ? await this.driveServer(peer) : await this.driveAgent(peer, given);
-      const released = new Promise<void>((resolve) => {
-        this.release = resolve;
-      });
       this.alive = true;
       ready();
-      await unlessAborted(Promise.race([released, peer.connection.transport.ended]), run.stopped).finally(() => {
+      const over = Promise.race([this.release.promise, peer.connection.transport.ended]);
+      await unlessAborted(over, run.stopped).finally(() => {
         this.alive = false;
         this.questions.withdrawAll();
       });
